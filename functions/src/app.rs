@@ -3,6 +3,7 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
+use futures_util::{StreamExt, TryStreamExt, stream};
 use tokio_util::sync::CancellationToken;
 
 use crate::Result;
@@ -17,6 +18,8 @@ use crate::usecases::waiting::Waiters;
 
 /// Work due within this time is queued now. Later work is left to a later sweep, one a minute.
 pub const HORIZON_S: u32 = 90;
+
+const WRITES_AT_ONCE: usize = 50;
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -87,6 +90,12 @@ impl App {
             tracing::warn!(%error, "could not queue work; it is left to the sweeper");
         }
         Ok(())
+    }
+
+    /// Commits any number of writes that need not happen together. After an error, some have.
+    pub async fn commit_each(&self, batch: Batch) -> Result<()> {
+        let commits = stream::iter(self.store.pieces(batch)).map(|piece| self.commit(piece));
+        commits.buffer_unordered(WRITES_AT_ONCE).try_collect().await
     }
 
     /// Whether a person can prove who they are to someone other than an admin.

@@ -3,9 +3,12 @@
 use aws_sdk_eventbridge::types::PutEventsRequestEntry;
 use sayso_domain::audit::Entry;
 
+use crate::error::back_off;
 use crate::{Error, Result};
 
-/// With its envelope an event stays under 256 KiB, which the bus and its usual targets all take.
+pub const EVENTS_PER_CALL: usize = 10;
+const ATTEMPTS: u32 = 3;
+/// With their envelopes, the events of a call stay under 256 KiB, which the bus and its usual targets take.
 const DETAIL_BYTES: usize = 240 * 1024;
 
 pub struct Bus {
@@ -14,24 +17,42 @@ pub struct Bus {
 }
 
 impl Bus {
-    /// `entry` must have its arguments masked. After a failure it stays due, and is sent again.
-    pub async fn publish(&self, entry: &Entry) -> Result<()> {
-        let event = PutEventsRequestEntry::builder()
-            .event_bus_name(&self.name)
-            .source("sayso")
-            .detail_type(&entry.action)
-            .detail(detail(entry)?);
-        let reply = self
-            .client
-            .put_events()
-            .entries(event.build())
-            .send()
-            .await
-            .map_err(Error::unavailable)?;
-        match reply.entries().iter().find_map(|result| result.error_code()) {
-            None => Ok(()),
-            Some(code) => Err(Error::Unavailable(format!("EventBridge refused an event: {code}"))),
+    /// At most [`EVENTS_PER_CALL`] entries, with their arguments masked.
+    pub async fn publish(&self, entries: &[Entry]) -> Result<()> {
+        let (mut events, mut bytes) = (Vec::new(), 0);
+        for entry in entries {
+            let detail = detail(entry)?;
+            if bytes + detail.len() > DETAIL_BYTES {
+                self.put(std::mem::take(&mut events)).await?;
+                bytes = 0;
+            }
+            bytes += detail.len();
+            let event = PutEventsRequestEntry::builder().event_bus_name(&self.name).source("sayso");
+            events.push(event.detail_type(&entry.action).detail(detail).build());
         }
+        self.put(events).await
+    }
+
+    /// Single events can fail inside a reply that says 200. Only those are sent again.
+    async fn put(&self, mut events: Vec<PutEventsRequestEntry>) -> Result<()> {
+        let mut attempts = 0;
+        while !events.is_empty() {
+            let request = self.client.put_events().set_entries(Some(events.clone()));
+            let reply = request.send().await.map_err(Error::unavailable)?;
+            let codes = || reply.entries().iter().map(|result| result.error_code());
+            let Some(code) = codes().flatten().next() else { break };
+            attempts += 1;
+            if attempts == ATTEMPTS {
+                return Err(Error::Unavailable(format!("EventBridge refused an event: {code}")));
+            }
+            events = events
+                .into_iter()
+                .zip(codes())
+                .filter_map(|(it, code)| code.and(Some(it)))
+                .collect();
+            back_off(attempts + 2).await;
+        }
+        Ok(())
     }
 }
 

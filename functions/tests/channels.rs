@@ -18,6 +18,7 @@ use sayso_functions::secrets::Keyring;
 use sayso_functions::store::Lane;
 use sayso_functions::store::embedded::Embedded;
 use sayso_functions::usecases::credentials::Issued;
+use sayso_functions::usecases::trail::{Budget, sealing};
 use sayso_functions::usecases::{Caller, projects};
 use sayso_functions::{App, Settings, delivery, local, sweeper};
 use serde_json::{Value, json};
@@ -130,11 +131,12 @@ impl World {
         self.receivers.lock().taken.get(name).into_iter().flatten().any(|body| body.contains(text))
     }
 
-    /// Does all the delivery work of the next `seconds`, each piece at its time, and twice.
+    /// Does all the sealing and delivery work of the next `seconds`, each piece at its time, and twice.
     async fn pass(&self, seconds: u32) {
         let end = self.app.clock.now().plus_s(seconds);
         let move_to = |time: Time| self.micros.fetch_max(time.0 * 1000, Ordering::Relaxed);
-        for _ in 0..500 {
+        for _ in 0..1000 {
+            sealing::sweep(&self.app, "shop", Budget::of_s(60)).await.unwrap();
             let Some(hint) = self.app.store.due(Lane::Delivery, end, 1).await.unwrap().pop() else {
                 move_to(end);
                 return;
@@ -222,7 +224,7 @@ async fn the_bus_and_a_webhook_fail_apart() {
         world.pass(60).await;
         assert!(world.has_taken(failing, tool));
     }
-    // The bus is in the log only with what had failed: the first call, and its agent's key.
+    // The bus is in the log only with what had failed: the first call, and its seal.
     assert_eq!(world.items("deliveries?channel=bus&status=delivered").await.len(), 2);
     assert_eq!(world.receivers.lock().taken["hook"].len(), 2);
 }

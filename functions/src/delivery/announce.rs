@@ -2,25 +2,24 @@
 
 use std::time::Duration;
 
-use sayso_domain::audit::Entry;
 use sayso_domain::wire::channels::EventType;
 
+use super::events::publish;
 use crate::notify::{attempt, audience};
 use crate::store::records::channels::{Delivery, News, Recipient};
-use crate::store::records::entries::Logged;
-use crate::store::{Batch, Key, Lane};
-use crate::usecases::audit;
+use crate::store::records::entries::{Announcement, Logged};
+use crate::store::{Batch, Key};
 use crate::{App, Result};
 
 const PUBLISH_WITHIN: Duration = Duration::from_secs(5);
 
 /// Returns the deliveries, leased for their first attempts.
 pub async fn announce(app: &App, key: &Key<Logged>) -> Result<Vec<Delivery>> {
-    let waits = |next| matches!(next, Some(Lane::Delivery | Lane::QuietDelivery));
-    let Some(mut logged) = app.store.get(key).await?.filter(|logged| waits(logged.next)) else {
+    let logged = app.store.get(key).await?;
+    let Some(mut logged) = logged.filter(|it| it.announcement == Announcement::Due) else {
         return Ok(Vec::new());
     };
-    logged.next = None;
+    logged.announcement = Announcement::Done;
     let entry = &logged.entry;
     let mut audience = audience::of(app, entry).await?;
     // Most entries are for the bus alone, and then cost no delivery unless it fails. Where others
@@ -40,12 +39,4 @@ pub async fn announce(app: &App, key: &Key<Logged>) -> Result<Vec<Delivery>> {
     }
     batch.update(&logged)?;
     app.store.write(batch).await.map(|_| deliveries)
-}
-
-pub async fn publish(app: &App, entry: &Entry) -> Result<()> {
-    let Some(bus) = &app.bus else { return Ok(()) };
-    for entry in audit::with_arguments(app, vec![entry.clone()]).await? {
-        bus.publish(&entry).await?;
-    }
-    Ok(())
 }

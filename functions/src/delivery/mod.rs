@@ -2,6 +2,7 @@
 
 mod announce;
 mod emails;
+mod events;
 mod letter;
 mod members;
 
@@ -60,7 +61,7 @@ async fn send(app: &App, delivery: &Delivery) -> Outcome {
             None => Ok(Sent::Skipped),
         },
         Recipient::Bus => match entry_of(app, delivery).await? {
-            Some(entry) => Ok(announce::publish(app, &entry).await.map(|()| Sent::Delivered)?),
+            Some(entry) => Ok(events::publish(app, &entry).await.map(|()| Sent::Delivered)?),
             None => Ok(Sent::Skipped),
         },
     }

@@ -19,13 +19,22 @@ pub async fn has_audience(app: &App, entry: &Entry) -> Result<bool> {
 
 /// Everyone but the bus, which hears of everything.
 pub async fn of(app: &App, entry: &Entry) -> Result<Vec<(Recipient, News)>> {
+    among(app, &channels::all(app, &entry.project_id).await?, entry).await
+}
+
+/// The same, for a caller who has read the project's channels.
+pub async fn among(
+    app: &App,
+    channels: &[Channel],
+    entry: &Entry,
+) -> Result<Vec<(Recipient, News)>> {
     let event = lifecycle_event(entry);
     let drain =
         if entry.action == action::SEALED { EventType::AuditSeal } else { EventType::AuditEntry };
     let mut audience = Vec::new();
-    for channel in channels::all(app, &entry.project_id).await? {
+    for channel in channels {
         let to = Recipient::Channel { id: channel.id, name: channel.name.clone() };
-        let wanted = event.into_iter().chain([drain]).filter(|it| wants(&channel, entry, *it));
+        let wanted = event.into_iter().chain([drain]).filter(|it| wants(channel, entry, *it));
         audience.extend(wanted.map(|event| (to.clone(), News::of(entry, event))));
     }
     let emailed = event.filter(|event| asks_for_review(*event) && app.notifier.has_email());

@@ -12,6 +12,8 @@ use crate::{Error, Result};
 pub trait Record: Serialize + DeserializeOwned {
     /// Starts the sort key, and so tells the kinds in one partition apart.
     const KIND: &'static str;
+    /// Only for kinds whose text is masked: a compressed length tells of a secret beside chosen text.
+    const IS_COMPRESSED: bool = false;
 
     fn key(&self) -> Key<Self>;
 
@@ -22,6 +24,11 @@ pub trait Record: Serialize + DeserializeOwned {
 
     fn due(&self) -> Option<Due> {
         None
+    }
+
+    /// Whether the sweeper finds the due work through a listing, which saves two index writes.
+    fn is_due_by_listing(&self) -> bool {
+        false
     }
 
     fn encode(&self) -> Result<Vec<u8>> {
@@ -123,8 +130,7 @@ pub enum Lane {
     Timer,
     /// For the delivery function, through its queue.
     Delivery,
-    /// The same, but only a sweep queues it, which keeps the queue off the request's path.
-    QuietDelivery,
+
     /// The sweeper deletes the item.
     Expiry,
 }

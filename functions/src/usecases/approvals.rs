@@ -104,13 +104,11 @@ pub(super) async fn commit(
     let Case { approval, payload, run } = &mut case;
     let project = &caller.project;
     let mut batch = Batch::new();
-    let is_quiet = !approval.was_held();
 
     for event in events {
         let mut entry = Entry::new(project, event, caller.route, now).about_approval(approval);
         entry.arguments_commitment = entry.shows_arguments().then(|| payload.commitment());
-        audit::log(app, &mut batch, approval.chain.append(approval.id, entry, salt()), is_quiet)
-            .await?;
+        audit::log(app, &mut batch, approval.chain.append(approval.id, entry, salt())).await?;
     }
     batch.save(approval, before.approval.map(|(version, _)| version))?;
     if before.approval.is_none_or(|(_, revision)| revision != approval.revision) {

@@ -7,9 +7,9 @@ use uuid::Uuid;
 
 use super::{Caller, approvals};
 use crate::secrets::{new_id, salt};
+use crate::store::Batch;
 use crate::store::records::approvals::{Revision, approval_at};
-use crate::store::records::entries::Logged;
-use crate::store::{Batch, Lane};
+use crate::store::records::entries::{Announcement, Logged};
 use crate::{App, Result, notify};
 
 pub fn entry(app: &App, caller: &Caller, event: Event) -> Entry {
@@ -24,17 +24,17 @@ pub async fn commit(app: &App, mut batch: Batch, entry: Entry) -> Result<()> {
 
 /// Adds an entry that is a chain of its own.
 pub async fn record(app: &App, batch: &mut Batch, entry: Entry) -> Result<()> {
-    log(app, batch, Chain::default().append(new_id(), entry, salt()), false).await
+    log(app, batch, Chain::default().append(new_id(), entry, salt())).await
 }
 
-/// Adds an entry that has its place. A quiet one is announced only after the next sweep.
-pub(super) async fn log(app: &App, batch: &mut Batch, entry: Entry, is_quiet: bool) -> Result<()> {
-    let next = match notify::has_audience(app, &entry).await? {
-        true if is_quiet => Some(Lane::QuietDelivery),
-        true => Some(Lane::Delivery),
-        false => None,
+/// Adds an entry that has its place. What nobody waits for is announced only once it is sealed.
+pub(super) async fn log(app: &App, batch: &mut Batch, entry: Entry) -> Result<()> {
+    let announcement = match notify::has_audience(app, &entry).await? {
+        true if entry.is_news() => Announcement::Due,
+        true => Announcement::WithSeal,
+        false => Announcement::Done,
     };
-    batch.put(&Logged { entry, next, sealed: false })
+    batch.put(&Logged { entry, announcement, sealed: false })
 }
 
 /// Fills in the masked arguments of the entries that show them, unless they have been erased.

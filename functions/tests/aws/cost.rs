@@ -5,6 +5,7 @@
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+use sayso_functions::secrets::new_id;
 use serde_json::{Value, json};
 
 use crate::world::{AGENT, World};
@@ -85,39 +86,55 @@ async fn a_request_takes_two_round_trips_and_one_more_to_act_within_a_run() {
     }
 }
 
-#[tokio::test]
-async fn a_million_approvals_cost_less_than_on_bare_step_functions() {
-    const APPROVALS: u32 = 40;
-    const REQUESTS: f64 = 4.0;
+/// Dollars for a million of what `call` does in `requests` requests, all that follows included.
+async fn bill(name: &str, requests: f64, call: impl AsyncFn(&World)) -> f64 {
+    const CALLS: u32 = 50;
     let world = gated().await;
     let usage = meter(&world);
-    for _ in 0..APPROVALS {
-        let id = world.submit(json!({"tool_params": arguments(80)})).await;
-        world.work_off().await;
-        world.approve(&id).await;
-        world.work_off().await;
-        claim(&world, &id).await;
-        report(&world, &id).await;
+    for _ in 0..CALLS {
+        call(&world).await;
         world.work_off().await;
     }
     world.pass_ms(60_000);
     world.sweep().await;
 
     let Usage { read_units, write_units, messages, events, .. } = *usage.lock();
-    let each = |total: f64| total / f64::from(APPROVALS);
+    let each = |total: f64| total / f64::from(CALLS);
+    assert!(each(write_units) > 1.0 && each(events) > 1.0);
     // At worst each message has an invocation to itself, and is sent, received and deleted alone.
     let bill = [
         ("write units", each(write_units), 0.625),
         ("read units", each(read_units), 0.125),
-        ("API requests", REQUESTS, 1.0),
+        ("API requests", requests, 1.0),
         ("queue messages", each(messages), 3.0 * 0.4),
         ("bus events", each(events), 1.0),
-        ("invocations", REQUESTS + each(messages), 0.2),
+        ("invocations", requests + each(messages), 0.2),
     ];
-    for (name, count, dollars) in bill {
-        println!("{name}: {count:.1} an approval, ${:.2} a million", count * dollars);
+    for (unit, count, dollars) in bill {
+        println!("{name}: {count:.1} {unit}, ${:.2} a million", count * dollars);
     }
-    let total: f64 = bill.iter().map(|(_, count, dollars)| count * dollars).sum();
-    println!("${total:.2} a million, without Lambda's time");
-    assert!(each(write_units) > 1.0 && total < 79.0);
+    let total = bill.iter().map(|(_, count, dollars)| count * dollars).sum();
+    println!("{name}: ${total:.2} a million in all");
+    total
+}
+
+async fn held(world: &World, run_id: Option<String>) {
+    let id = world.submit(json!({"tool_params": arguments(80), "run_id": run_id})).await;
+    world.work_off().await;
+    world.approve(&id).await;
+    world.work_off().await;
+    claim(world, &id).await;
+    report(world, &id).await;
+}
+
+#[tokio::test]
+async fn a_million_calls_cost_no_more_than_is_published() {
+    let allowed = async |world: &World| {
+        let id = world.submit(json!({"tool_params": arguments(5), "claim_token": "t"})).await;
+        report(world, &id).await;
+    };
+    assert!(bill("allowed", 2.0, allowed).await < 23.0);
+    assert!(bill("held", 4.0, async |world| held(world, None).await).await < 40.0);
+    let in_its_own_run = async |world: &World| held(world, Some(new_id().to_string())).await;
+    assert!(bill("held in a run", 4.0, in_its_own_run).await < 54.0);
 }

@@ -90,6 +90,38 @@ async fn a_call_that_policy_allows_touches_no_queue_but_reaches_the_bus() {
 }
 
 #[tokio::test]
+async fn entries_that_wait_for_their_seal_share_a_message_and_each_reach_the_bus_once() {
+    let world = World::new().await;
+    world.person("PUT", &format!("{AGENT}/policy"), "approval: {otherwise: allow}".into()).await;
+    let mut ids = Vec::new();
+    for bytes in [10, 200_000, 10, 100_000, 100_000, 100_000].repeat(3) {
+        let call = json!({"tool_params": {"text": "x".repeat(bytes)}, "claim_token": "t"});
+        ids.push(world.submit(call).await);
+    }
+    // Of a call with several events, the first is refused and the others are taken.
+    let mut refuses = false;
+    world.inject(move |operation, request, usual| {
+        let events = request["Entries"].as_array().filter(|_| operation == "PutEvents")?;
+        refuses = !refuses && events.len() > 1;
+        refuses.then(|| {
+            usual(&json!({"Entries": events[1..]}));
+            let mut results = vec![json!({"EventId": "1"}); events.len()];
+            results[0] = json!({"ErrorCode": "ThrottlingException"});
+            (200, json!({"FailedEntryCount": 1, "Entries": results}).to_string())
+        })
+    });
+    sayso_functions::sweeper::pass(&world.app).await.unwrap();
+    assert!(world.cloud.messages.lock().len() <= 2, "one for each minute's seal");
+    world.work_off().await;
+    world.sweep().await;
+    for id in ids {
+        let mut announced = world.announced(&id);
+        announced.sort();
+        assert_eq!(announced, ["claimed", "decided"]);
+    }
+}
+
+#[tokio::test]
 async fn a_batch_is_handled_at_once_and_only_its_failures_come_back() {
     let world = World::new().await;
     let hint = |sort: &str| {

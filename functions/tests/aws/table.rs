@@ -23,6 +23,7 @@ async fn assert_one_whole_cycle(world: &World) {
     let claimed = world.agent("POST", &format!("/v1/approvals/{id}/claim"), claim()).await;
     assert_eq!(claimed["claimed"], true);
     world.work_off().await;
+    world.sweep().await;
     let steps = ["requested", "decided", "claimed"];
     assert_eq!(world.list(&format!("approvals/{id}/audit"), "action").await, steps);
     assert_eq!(world.announced(&id), steps);

@@ -52,8 +52,10 @@ impl Cloud {
             }
             "PutEvents" => {
                 assert!(entries("Entries").len() <= 10);
+                let bytes =
+                    entries("Entries").iter().map(|it| it["Detail"].as_str().unwrap().len());
+                assert!(bytes.sum::<usize>() < 250 << 10);
                 for entry in entries("Entries") {
-                    assert!(entry["Detail"].as_str().unwrap().len() < 256 << 10);
                     self.events.lock().push(parse(&entry["Detail"]));
                 }
                 return (200, json!({"Entries": [{"EventId": "1"}]}).to_string());

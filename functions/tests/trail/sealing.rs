@@ -98,6 +98,29 @@ async fn counts_stay_right_when_passes_overlap_and_replies_are_lost() {
 }
 
 #[tokio::test]
+async fn a_crash_after_any_write_of_a_seal_leaves_each_entry_in_exactly_one() {
+    for writes in 0.. {
+        let world = World::new().await;
+        let hidden = world.submit(json!({})).await;
+        world.approve(&hidden).await;
+        world.crash_after(writes);
+        let has_crashed = sweeper::pass(&world.app).await.is_err();
+        world.heal();
+        world.submit(json!({})).await;
+        // What is left to mark must be found through the seal, since the index may not show it.
+        hide(&world, hidden);
+        world.sweep().await;
+        world.heal();
+        assert_eq!(world.assert_whole().await.1.matches(r#""action":"requested""#).count(), 2);
+        assert_eq!(world.get("insights").await["total"]["approved"], 1);
+        assert_eq!(pending(&world).await, 1);
+        if !has_crashed {
+            return assert!(writes > 3);
+        }
+    }
+}
+
+#[tokio::test]
 async fn waiting_times_are_within_five_percent() {
     let world = World::new().await;
     let mut ids = Vec::new();

@@ -25,6 +25,7 @@ pub fn approvals_in(
 
 impl Record for Approval {
     const KIND: &'static str = "approval";
+    const IS_COMPRESSED: bool = true;
 
     fn key(&self) -> Key<Self> {
         approval_at(&self.scope.project, self.id)
@@ -40,6 +41,10 @@ impl Record for Approval {
 
     fn due(&self) -> Option<Due> {
         self.due_at().map(|at| Due { lane: Lane::Timer, at })
+    }
+
+    fn is_due_by_listing(&self) -> bool {
+        self.is_pending() && self.due_at() == Some(self.deadline_at)
     }
 }
 

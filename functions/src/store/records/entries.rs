@@ -10,10 +10,19 @@ use crate::store::{Due, Index, Key, Lane, ListQuery, Listing, Record, Span};
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Logged {
     pub entry: Entry,
-    /// The delivery lane that it waits in, until it has been announced.
-    pub next: Option<Lane>,
-    /// Whether the sweeper is done with it. Sealing does not wait for the announcement.
+    pub announcement: Announcement,
+    /// Set just after the transaction that seals it. Sealing does not wait for the announcement.
     pub sealed: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Announcement {
+    /// The delivery function is to take it up.
+    Due,
+    /// It goes to the bus together with its seal.
+    WithSeal,
+    Done,
 }
 
 impl Logged {
@@ -40,6 +49,7 @@ impl Logged {
 
 impl Record for Logged {
     const KIND: &'static str = "entry";
+    const IS_COMPRESSED: bool = true;
 
     fn key(&self) -> Key<Self> {
         let Entry { project_id, approval_id, chain, seq, .. } = &self.entry;
@@ -59,6 +69,12 @@ impl Record for Logged {
     }
 
     fn due(&self) -> Option<Due> {
-        self.next.map(|lane| Due { lane, at: self.entry.at })
+        let due = Due { lane: Lane::Delivery, at: self.entry.at };
+        (self.announcement == Announcement::Due).then_some(due)
+    }
+
+    /// If its first message is lost, marking it as sealed sends another.
+    fn is_due_by_listing(&self) -> bool {
+        !self.sealed
     }
 }

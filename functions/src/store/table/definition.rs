@@ -15,6 +15,8 @@ pub const VERSION: &str = "v";
 pub const FORMAT: &str = "f";
 /// The record itself, encrypted.
 pub const DATA: &str = "d";
+/// On a record that was compressed before it was encrypted: its full length.
+pub const LENGTH: &str = "z";
 
 /// All keys are strings. Indexes are sparse, and hold only keys.
 pub struct IndexKeys {

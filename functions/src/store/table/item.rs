@@ -6,13 +6,13 @@ use std::sync::Arc;
 use aws_sdk_dynamodb::types::AttributeValue;
 use sayso_domain::Refusal;
 
-use super::Store;
-use super::definition::{DATA, DUE, FORMAT, PARTITION, SORT, VERSION};
+use super::definition::{DATA, DUE, FORMAT, LENGTH, PARTITION, SORT, VERSION};
+use super::{Store, compression};
 use crate::store::{Due, Lane, Listing, Place, Record, Stored, Version};
 use crate::{Error, Result};
 
 /// Raise it when older code would misread what is written, and migrate in [`Store::unseal`].
-const CURRENT_FORMAT: u32 = 1;
+const CURRENT_FORMAT: usize = 1;
 /// DynamoDB's 400 KB, less room for keys.
 const DATA_BYTES: usize = 390 * 1024;
 
@@ -30,6 +30,8 @@ pub struct Draft {
     pub plain: Plain,
     pub listings: Vec<Listing>,
     pub due: Option<Due>,
+    is_due_by_listing: bool,
+    is_compressed: bool,
 }
 
 impl Plain {
@@ -49,6 +51,8 @@ impl Draft {
             plain: Plain { bytes: bytes.into(), version },
             listings: record.listings(),
             due: record.due(),
+            is_due_by_listing: record.is_due_by_listing(),
+            is_compressed: T::IS_COMPRESSED,
         })
     }
 }
@@ -63,7 +67,7 @@ impl Place {
     }
 
     /// What ties ciphertext to its item.
-    fn binding(&self) -> String {
+    pub(super) fn binding(&self) -> String {
         format!("{}\n{}", self.partition, self.sort)
     }
 }
@@ -79,7 +83,7 @@ impl Lane {
         match self {
             Self::Timer => "timer",
             Self::Delivery => "delivery",
-            Self::QuietDelivery => "quiet",
+
             Self::Expiry => "expiry",
         }
     }
@@ -87,8 +91,14 @@ impl Lane {
 
 impl Store {
     pub(super) fn seal(&self, place: &Place, draft: &Draft) -> Result<Item> {
-        let sealed = self.keyring.seal(&place.binding(), draft.plain.bytes.to_vec())?;
-        let mut item = place.to_item();
+        let (mut item, bytes) = (place.to_item(), &draft.plain.bytes);
+        let data = if draft.is_compressed {
+            item.insert(LENGTH.into(), AttributeValue::N(bytes.len().to_string()));
+            compression::compress(bytes)
+        } else {
+            bytes.to_vec()
+        };
+        let sealed = self.keyring.seal(&place.binding(), data)?;
         item.insert(VERSION.into(), draft.plain.version.to_value());
         item.insert(FORMAT.into(), AttributeValue::N(CURRENT_FORMAT.to_string()));
         item.insert(DATA.into(), AttributeValue::B(sealed.into()));
@@ -99,8 +109,9 @@ impl Store {
             .listings
             .iter()
             .map(|listing| (listing.index.keys(), &*listing.list, listing.order.clone()));
+        let due = draft.due.filter(|_| !draft.is_due_by_listing);
         for (index, list, order) in
-            listings.chain(draft.due.map(|due| (DUE, due.lane.name(), due.at.to_string())))
+            listings.chain(due.map(|due| (DUE, due.lane.name(), due.at.to_string())))
         {
             item.insert(index.partition.into(), AttributeValue::S(format!("{list}#{shard}")));
             item.insert(index.sort.into(), AttributeValue::S(order));
@@ -109,16 +120,17 @@ impl Store {
     }
 
     pub(super) fn unseal(&self, item: &Item) -> Result<(Place, Plain)> {
-        let format = item.get(FORMAT).and_then(|format| format.as_n().ok()?.parse::<u32>().ok());
-        if format != Some(CURRENT_FORMAT) {
+        if number_of(item, FORMAT) != Some(CURRENT_FORMAT) {
             return Err(Error::internal(
                 "the data was written by a newer version of Sayso; upgrade this one",
             ));
         }
         let place = Place::of(item)?;
-        let sealed =
-            item.get(DATA).and_then(|data| data.as_b().ok()).ok_or_else(|| missing(DATA))?;
-        let bytes = self.keyring.open(&place.binding(), sealed.as_ref())?.into();
+        let data = self.keyring.open(&place.binding(), data_of(item)?)?;
+        let bytes = match number_of(item, LENGTH) {
+            Some(length) => compression::expand(&data, length.min(DATA_BYTES))?.into(),
+            None => data.into(),
+        };
         let version = u64::from_str_radix(text_of(item, VERSION)?, 16).map_err(Error::internal)?;
         Ok((place, Plain { bytes, version: Version(version) }))
     }
@@ -133,6 +145,14 @@ pub fn text_of<'a>(item: &'a Item, name: &str) -> Result<&'a str> {
         .and_then(|value| value.as_s().ok())
         .map(String::as_str)
         .ok_or_else(|| missing(name))
+}
+
+pub fn data_of(item: &Item) -> Result<&[u8]> {
+    item.get(DATA).and_then(|data| data.as_b().ok()).map(AsRef::as_ref).ok_or_else(|| missing(DATA))
+}
+
+fn number_of(item: &Item, name: &str) -> Option<usize> {
+    item.get(name)?.as_n().ok()?.parse().ok()
 }
 
 fn missing(name: &str) -> Error {

@@ -25,22 +25,15 @@ pub struct ListQuery {
     index: Index,
     lists: Vec<String>,
     descending: bool,
-    /// Where to start, unless a cursor says so.
-    after: Option<String>,
 }
 
 impl ListQuery {
     pub(in crate::store) fn new(index: Index, lists: Vec<String>) -> Self {
-        Self { index, lists, descending: false, after: None }
+        Self { index, lists, descending: false }
     }
 
     pub fn descending(self) -> Self {
         Self { descending: true, ..self }
-    }
-
-    /// For lists whose order starts with a time.
-    pub fn starting_at(self, time: Time) -> Self {
-        Self { after: Some(time.to_string()), ..self }
     }
 }
 
@@ -66,7 +59,7 @@ impl Store {
         limit: usize,
         keep: impl Fn(&T) -> bool,
     ) -> Result<Page<Stored<T>>> {
-        let mut after = cursor.map(decode_cursor).transpose()?.or_else(|| query.after.clone());
+        let mut after = cursor.map(decode_cursor).transpose()?;
         let (mut items, mut bytes, mut seen, mut wanted) = (Vec::new(), 0, 0, limit);
         loop {
             let comparison = if query.descending { "<" } else { ">" };
@@ -103,12 +96,29 @@ impl Store {
 
     /// The work of a lane that is due by `time`, oldest first.
     pub async fn due(&self, lane: Lane, time: Time, limit: usize) -> Result<Vec<Hint>> {
-        let bound = Bound { comparison: "<=", order: Some(&time.to_string()), descending: false };
-        let rows = self.merged_rows(&DUE, &[lane.name().into()], bound, limit).await?;
-        let hint = |row: Row| {
-            Ok(Hint { lane, place: row.place, at: row.order.parse().map_err(Error::internal)? })
+        self.hints(&DUE, &[lane.name().into()], lane, time, limit).await
+    }
+
+    /// The same for records that are listed by the time of their timers.
+    pub async fn timers(&self, query: &ListQuery, time: Time, limit: usize) -> Result<Vec<Hint>> {
+        self.hints(&query.index.keys(), &query.lists, Lane::Timer, time, limit).await
+    }
+
+    async fn hints(
+        &self,
+        index: &IndexKeys,
+        lists: &[String],
+        lane: Lane,
+        until: Time,
+        limit: usize,
+    ) -> Result<Vec<Hint>> {
+        let end = Time(until.0 + 1).to_string();
+        let bound = Bound { comparison: "<", order: Some(&end), descending: false };
+        let hint = |Row { order, place }| {
+            let at = order.split('#').next().unwrap_or_default().parse();
+            Ok(Hint { lane, place, at: at.map_err(Error::internal)? })
         };
-        rows.into_iter().map(hint).collect()
+        self.merged_rows(index, lists, bound, limit).await?.into_iter().map(hint).collect()
     }
 
     async fn merged_rows(

@@ -1,6 +1,7 @@
 //! Reads and writes records of any kind through the DynamoDB client.
 
 mod cache;
+mod compression;
 pub mod definition;
 mod item;
 mod list;

@@ -1,10 +1,12 @@
 //! Moves every item to the current root secret.
 
+use aws_sdk_dynamodb::types::AttributeValue;
 use futures_util::{StreamExt, TryStreamExt, stream};
 
 use super::Store;
 use super::definition::{DATA, VERSION};
-use super::item::{Draft, Item};
+use super::item::{Item, data_of, text, text_of};
+use crate::store::Place;
 use crate::{Error, Result};
 
 const WRITES_AT_ONCE: usize = 16;
@@ -16,10 +18,8 @@ impl Store {
         let scan = self.client.scan().table_name(&self.table).consistent_read(true);
         let mut pages = scan.into_paginator().send();
         while let Some(page) = pages.try_next().await.map_err(Error::unavailable)? {
-            let is_old = |item: &Item| {
-                let sealed = item.get(DATA).and_then(|data| data.as_b().ok());
-                sealed.is_some_and(|sealed| !self.keyring.is_current(sealed.as_ref()))
-            };
+            let is_old =
+                |item: &Item| data_of(item).is_ok_and(|data| !self.keyring.is_current(data));
             let old: Vec<_> = page.items.into_iter().flatten().filter(is_old).collect();
             let count = old.len();
             let writes = stream::iter(old).map(|item| self.reencrypt_item(item));
@@ -30,10 +30,10 @@ impl Store {
     }
 
     async fn reencrypt_item(&self, mut item: Item) -> Result<()> {
-        let (place, plain) = self.unseal(&item)?;
-        let draft = Draft { plain, listings: Vec::new(), due: None };
-        item.extend(self.seal(&place, &draft)?);
-        let version = draft.plain.version.to_value();
+        let binding = Place::of(&item)?.binding();
+        let data = self.keyring.seal(&binding, self.keyring.open(&binding, data_of(&item)?)?)?;
+        item.insert(DATA.into(), AttributeValue::B(data.into()));
+        let version = text(text_of(&item, VERSION)?);
         let request = (self.client.put_item().table_name(&self.table).set_item(Some(item)))
             .condition_expression(format!("{VERSION} = :read"))
             .expression_attribute_values(":read", version);

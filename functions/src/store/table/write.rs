@@ -12,6 +12,8 @@ use crate::store::{Hint, Key, Lane, Place, Record, Stored, Version};
 use crate::{Error, Result};
 
 const WRITE_ATTEMPTS: u32 = 8;
+/// So many of the largest audit entries still fit a transaction.
+const WRITES_PER_SYNC: usize = 25;
 
 /// At most 100 items and 4 MB, each item once.
 #[derive(Default)]
@@ -99,6 +101,12 @@ impl Batch {
         self.add(record.key(), Expect::Version(record.version), Action::Check);
     }
 
+    /// Batches of at most `size` writes each.
+    fn split(mut self, size: usize) -> Vec<Self> {
+        let next = || Some(Self(self.0.drain(..size.min(self.len())).collect()));
+        std::iter::from_fn(next).take_while(|piece| !piece.is_empty()).collect()
+    }
+
     fn add<T>(&mut self, key: Key<T>, expect: Expect, action: Action) {
         self.0.push(Write { place: key.place, expect, action });
     }
@@ -144,6 +152,12 @@ impl From<Error> for Failure {
 }
 
 impl Store {
+    /// The cheapest way to make writes that need not commit together. DynamoDB bills a transaction
+    /// double, and the embedded table syncs its disk once for each.
+    pub fn pieces(&self, batch: Batch) -> Vec<Batch> {
+        batch.split(if self.is_exclusive() { WRITES_PER_SYNC } else { 1 })
+    }
+
     /// Returns the work that the batch has made due. [`crate::App::commit`] also queues it.
     pub async fn write(&self, Batch(writes): Batch) -> Result<Vec<Hint>> {
         let changes = || writes.iter().filter(|write| !matches!(write.action, Action::Check));

@@ -5,7 +5,7 @@ use sayso_domain::audit::{Chain, Entry};
 use sayso_domain::wire::channels::DeliveryStatus;
 use sayso_functions::store::records::agents::Agent;
 use sayso_functions::store::records::channels::Delivery;
-use sayso_functions::store::records::entries::Logged;
+use sayso_functions::store::records::entries::{Announcement, Logged};
 use serde_json::{Value, json};
 
 use super::{Table, records};
@@ -21,7 +21,7 @@ pub(super) fn check_stored(world: &World, table: &Table) {
     for logged in &table.entries {
         let Entry { action, chain, approval_id, .. } = &logged.entry;
         assert!(logged.sealed, "{action} of {chain} is not sealed");
-        assert!(logged.next.is_none(), "{action} of {chain} is not announced");
+        assert!(logged.announcement != Announcement::Due, "{action} of {chain} is not announced");
         let is_stored = |id| table.approvals.iter().any(|approval| approval.id == id);
         assert!(approval_id.is_none_or(is_stored), "{action} of {chain} is about nothing");
     }

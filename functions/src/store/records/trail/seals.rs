@@ -1,19 +1,21 @@
 //! Seals, and the end of their chain.
 
 use sayso_domain::Time;
-use sayso_domain::audit::Entry;
+
 use sayso_domain::trail::{Leaf, Seal, SealChain};
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use super::{SealId, trail_partition};
-use crate::store::records::entries::Logged;
+use crate::store::records::entries::{Announcement, Logged};
 use crate::store::{Key, Record, Span};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Head {
     pub project: String,
     pub chain: SealChain,
+    /// Whether the last seal's entries are all marked as sealed. No seal follows until they are.
+    pub is_finished: bool,
 }
 
 impl Head {
@@ -46,11 +48,15 @@ pub struct Slot {
     pub leaf: Leaf,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     approval_id: Option<Uuid>,
+    /// Whether the seal's announcement may have to bring it along.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub rides: bool,
 }
 
 impl Slot {
-    pub fn of(entry: &Entry) -> Self {
-        Self { leaf: Leaf::of(entry), approval_id: entry.approval_id }
+    pub fn of(Logged { entry, announcement, .. }: &Logged) -> Self {
+        let rides = *announcement == Announcement::WithSeal;
+        Self { leaf: Leaf::of(entry), approval_id: entry.approval_id, rides }
     }
 
     pub fn key(&self, project: &str) -> Key<Logged> {
@@ -81,6 +87,7 @@ impl Sealed {
 
 impl Record for Sealed {
     const KIND: &'static str = "seal";
+    const IS_COMPRESSED: bool = true;
 
     fn key(&self) -> Key<Self> {
         Self::at(&self.seal.project_id, self.seal.number)

@@ -107,15 +107,18 @@ async fn erase_arguments(app: &App, sealed: Sealed) -> Result<()> {
     Ok(())
 }
 
-/// `batch` gets as many deletes as the seal's own transaction had writes.
+/// The postings go first, since the entries say which there are, and the seal last, with `batch`.
 async fn delete(app: &App, batch: &mut Batch, sealed: Sealed, cutoff: Time) -> Result<()> {
     let project = &sealed.seal.project_id;
     let entries = entries_of(app, &sealed).await?;
     retire::what_ends_with(app, project, &entries, cutoff).await?;
+    let (mut postings, mut logged) = (Batch::new(), Batch::new());
     for term in entries.iter().flat_map(Term::all_of).collect::<BTreeSet<_>>() {
-        batch.delete(Posting::at(project, &term, sealed.id()));
+        postings.delete(Posting::at(project, &term, sealed.id()));
     }
-    sealed.slots.iter().for_each(|slot| batch.delete(slot.key(project)));
+    sealed.slots.iter().for_each(|slot| logged.delete(slot.key(project)));
+    app.commit(postings).await?;
+    app.commit_each(logged).await?;
     batch.delete(Logged::at(project, None, sealed.announcement_id(), 1));
     batch.delete(sealed.key());
     Ok(())

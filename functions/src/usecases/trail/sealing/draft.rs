@@ -1,4 +1,4 @@
-//! One seal's transaction: the seal, its entries' marks, its postings and its counts.
+//! One seal's transaction: the seal, its postings and its counts.
 //!
 //! All of it commits or none, which is why no entry is ever counted twice.
 
@@ -6,22 +6,25 @@ use std::collections::{BTreeMap, HashMap};
 use std::iter::Peekable;
 use std::vec::IntoIter;
 
-use sayso_domain::actor::{Actor, Route};
-use sayso_domain::audit::{Chain, Entry, Event, action};
-use sayso_domain::trail::{Leaf, Term};
-use sayso_domain::{Scope, Time};
+use sayso_domain::Scope;
+use sayso_domain::audit::{Entry, action};
+use sayso_domain::trail::{Leaf, SealChain, Term};
+
+use super::marking::finish;
 
 use crate::store::records::agents::Agent;
 use crate::store::records::entries::Logged;
 use crate::store::records::trail::{DailyRollup, Head, Posting, Sealed, Slot};
-use crate::store::{Batch, Lane, Record, Stored, Version};
+use crate::store::{Batch, Record, Stored, Version};
 use crate::usecases::policies;
 use crate::usecases::trail::reading::{minute_of, scope_of};
 use crate::usecases::trail::signer;
-use crate::{App, Result, notify};
+use crate::{App, Error, Result};
 
-/// A transaction's 100 items, less the seal, the head and the announcement.
-const ITEMS_AT_MOST: usize = 97;
+/// A query reads the whole seal of each entry that it finds.
+pub const ENTRIES_AT_MOST: usize = 200;
+/// A transaction's 100 items, less the seal and the head.
+const ITEMS_AT_MOST: usize = 98;
 /// A roll-up and the agent's own record.
 const ITEMS_PER_AGENT: usize = 2;
 /// Of a transaction's 4 MB. The rest is for the last item to be taken, and for the small ones.
@@ -46,7 +49,7 @@ impl Draft {
                 draft.postings.entry(term).or_default().push(draft.entries.len());
             }
             draft.count(app, &logged.entry).await?;
-            draft.bytes += escaped_text_bytes(&logged.entry);
+
             draft.entries.push(logged);
         }
         Ok(draft)
@@ -57,9 +60,8 @@ impl Draft {
         let terms = Term::all_of(entry);
         let new_terms = terms.iter().filter(|term| !self.postings.contains_key(term)).count();
         let agents = self.pending.len() + 1;
-        let items =
-            self.entries.len() + 1 + self.postings.len() + new_terms + agents * ITEMS_PER_AGENT;
-        items <= ITEMS_AT_MOST
+        self.postings.len() + new_terms + agents * ITEMS_PER_AGENT <= ITEMS_AT_MOST
+            && self.entries.len() < ENTRIES_AT_MOST
             && self.bytes < BYTES_AT_MOST
             && minute_of(entry.at) == minute_of(first.entry.at)
     }
@@ -86,7 +88,8 @@ impl Draft {
         Ok(())
     }
 
-    pub async fn commit(self, app: &App, project: &str) -> Result<()> {
+    /// `after` is where the chain ended before the entries were read. Returns where it ends now.
+    pub async fn commit(self, app: &App, project: &str, after: SealChain) -> Result<SealChain> {
         let now = app.clock.now();
         let entries = || self.entries.iter().map(|logged| &logged.entry);
         let since = entries().map(|entry| entry.at).min().unwrap_or(now);
@@ -94,20 +97,22 @@ impl Draft {
 
         let head = app.store.get(&Head::at(project)).await?;
         let mut chain = head.as_ref().map(|head| head.chain).unwrap_or_default();
-        let entries_before = chain.entries;
+        // A seal made meanwhile may have the same entries.
+        if chain != after {
+            return Err(Error::Conflict);
+        }
         let leaves: Vec<_> = entries().map(Leaf::of).collect();
         let seal = chain.append(project, &leaves, now, &signer(&app.store.keyring)?);
-        let sealed =
-            Sealed { seal, since, entries_before, slots: entries().map(Slot::of).collect() };
+        let slots = self.entries.iter().map(|logged| Slot::of(logged)).collect();
+        let sealed = Sealed { seal, since, entries_before: after.entries, slots };
 
         let mut batch = Batch::new();
-        batch.save(&Head { project: project.into(), chain }, head.map(|head| head.version))?;
+        batch.save(
+            &Head { project: project.into(), chain, is_finished: false },
+            head.map(|head| head.version),
+        )?;
         batch.insert(&sealed)?;
-        announce(app, &mut batch, &sealed, now).await?;
-        for mut logged in self.entries {
-            logged.sealed = true;
-            batch.update(&logged)?;
-        }
+
         for (term, slots) in self.postings {
             batch.put(&Posting::new(project, &term, sealed.id(), until, slots))?;
         }
@@ -119,24 +124,7 @@ impl Draft {
             let pending = agent.pending.saturating_add_signed(*change);
             batch.save(&Agent { pending, ..agent }, version)?;
         }
-        app.commit(batch).await
+        app.commit(batch).await?;
+        finish(app, &sealed, self.entries).await.map(|()| chain)
     }
-}
-
-/// The entry is born sealed, or an idle project would go on sealing its own seals.
-async fn announce(app: &App, batch: &mut Batch, sealed: &Sealed, now: Time) -> Result<()> {
-    let Sealed { seal, .. } = sealed;
-    let event =
-        Event::new(action::SEALED, &Actor::System).with("seal", seal).with("digest", seal.digest());
-    let entry = Entry::new(&seal.project_id, event, Route::System, now);
-    if !notify::has_audience(app, &entry).await? {
-        return Ok(());
-    }
-    let entry = Chain::default().append(sealed.announcement_id(), entry, crate::secrets::salt());
-    batch.put(&Logged { entry, next: Some(Lane::Delivery), sealed: true })
-}
-
-fn escaped_text_bytes(entry: &Entry) -> usize {
-    let texts = [&entry.reason, &entry.evidence, &entry.note, &entry.rule];
-    texts.into_iter().flatten().map(|text| text.len() * r"\u0000".len()).sum()
 }

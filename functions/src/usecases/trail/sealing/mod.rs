@@ -1,9 +1,10 @@
 //! Finds a project's unsealed entries, and seals them.
 //!
-//! An entry is listed as unsealed until the transaction that seals it, so one that the index shows
-//! late is simply sealed later. Of two passes that overlap, one loses that transaction and reads again.
+//! An entry is listed as unsealed until it is in a seal, so one that the index shows late is simply
+//! sealed later. Of two passes that overlap, one loses the seal's transaction and reads again.
 
 mod draft;
+mod marking;
 
 use std::collections::HashSet;
 
@@ -17,22 +18,20 @@ use crate::store::Stored;
 use crate::store::records::entries::Logged;
 use crate::{App, Error, Result};
 
-const ENTRIES_PER_READ: usize = 400;
+const ENTRIES_PER_READ: usize = 2 * draft::ENTRIES_AT_MOST;
 /// Well within the 30 seconds that an HTTP API waits.
 const READER_WAITS_S: u64 = 15;
-/// The sweeper leaves an entry to the delivery function for this long, so the two seldom collide.
-const DELIVERY_FIRST_S: u32 = 120;
 
 pub async fn sweep(app: &App, project: &str, budget: Budget) -> Result<()> {
-    let now = app.clock.now();
-    let is_free =
-        |logged: &Logged| logged.next.is_none() || logged.entry.at.plus_s(DELIVERY_FIRST_S) <= now;
-    seal_all(app, project, budget, is_free).await.map(drop)
+    if !seal_all(app, project, budget).await? {
+        tracing::warn!(project, "sealing is behind, and goes on in the next sweep");
+    }
+    Ok(())
 }
 
 /// Seals what has happened up to now, so that a reader sees it.
 pub(super) async fn catch_up(app: &App, project: &str) -> Result<()> {
-    match seal_all(app, project, Budget::of_s(READER_WAITS_S), |_| true).await? {
+    match seal_all(app, project, Budget::of_s(READER_WAITS_S)).await? {
         true => Ok(()),
         false => Err(Error::Unavailable("sealing is still catching up".into())),
     }
@@ -52,16 +51,11 @@ enum Progress {
 }
 
 /// Says whether it finished within the budget.
-async fn seal_all(
-    app: &App,
-    project: &str,
-    budget: Budget,
-    keep: impl Fn(&Logged) -> bool + Copy,
-) -> Result<bool> {
+async fn seal_all(app: &App, project: &str, budget: Budget) -> Result<bool> {
     let began = app.clock.now();
     let (mut cursor, mut seen_end) = (None, None);
     loop {
-        match retry(|| seal_page(app, project, cursor.as_deref(), began, budget, keep)).await {
+        match retry(|| seal_page(app, project, cursor.as_deref(), began, budget)).await {
             Ok(Progress::Finished) => return Ok(true),
             Ok(Progress::OutOfTime) => return Ok(false),
             Ok(Progress::Reached(next)) => cursor = Some(next),
@@ -86,14 +80,15 @@ async fn seal_page(
     cursor: Option<&str>,
     until: Time,
     budget: Budget,
-    keep: impl Fn(&Logged) -> bool,
 ) -> Result<Progress> {
-    let page = app.store.list(&Logged::unsealed(project), cursor, ENTRIES_PER_READ, keep).await?;
+    let mut end = marking::finished_end(app, project).await?;
+    let all = |_: &Logged| true;
+    let page = app.store.list(&Logged::unsealed(project), cursor, ENTRIES_PER_READ, all).await?;
     // Under steady load the list never ends.
     let is_caught_up = page.items.last().is_some_and(|logged| logged.entry.at > until);
     let mut waiting = in_chain_order(with_predecessors(app, page.items).await?).peekable();
     while waiting.peek().is_some() {
-        Draft::fill(app, &mut waiting).await?.commit(app, project).await?;
+        end = Draft::fill(app, &mut waiting).await?.commit(app, project, end).await?;
         if waiting.peek().is_some() && !budget.allows_more(app).await {
             return Ok(Progress::OutOfTime);
         }
