@@ -14,6 +14,7 @@ from sayso.errors import ArgumentError, CannotGate
 from sayso.transport import exact_json
 
 _VARIADIC = inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD
+_IMMUTABLE = frozenset({str, int, float, bool, type(None)})
 
 
 class Function:
@@ -126,6 +127,14 @@ def _holds(rebuilt: Any, data: Any) -> bool:
 
 
 def _snapshot(value: Any) -> Any:
+    # `deepcopy` is several times slower on plain data, as it looks for cycles, and there are none.
+    kind = type(value)
+    if kind in _IMMUTABLE:
+        return value
+    if kind is dict:
+        return {key: _snapshot(item) for key, item in value.items()}
+    if kind is list:
+        return list(map(_snapshot, value))
     try:
         return copy.deepcopy(value)
     except TypeError as error:

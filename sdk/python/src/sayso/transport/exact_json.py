@@ -2,11 +2,13 @@
 
 import dataclasses
 import json
+import math
 from collections.abc import Mapping
 from datetime import date, time, timedelta
 from decimal import Decimal
 from enum import Enum
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network
+from json.encoder import encode_basestring
 from pathlib import PurePath
 from typing import Any, Self
 from uuid import UUID
@@ -26,20 +28,30 @@ def loads(text: str | bytes) -> Any:
 
 def dumps(data: Any) -> str:
     """Writes what `loads` or `convert` returned."""
-    if isinstance(data, Decimal):
+    if isinstance(data, str):
+        return encode_basestring(data)
+    if isinstance(data, Decimal) or type(data) is int:
         return str(data)
     if isinstance(data, dict):
-        members = (f"{dumps(key)}:{dumps(item)}" for key, item in data.items())
+        members = [f"{encode_basestring(key)}:{dumps(item)}" for key, item in data.items()]
         return "{" + ",".join(members) + "}"
     if isinstance(data, list):
         return "[" + ",".join(map(dumps, data)) + "]"
-    return json.dumps(data, ensure_ascii=False)
+    return json.dumps(data)
 
 
 def convert(value: Any, path: str, depth: int = 0) -> Any:
     """A copy of `value` as JSON data. `path` names it in errors."""
     if depth > MAX_DEPTH:
         raise ArgumentError(f"{path} is nested more than {MAX_DEPTH} levels deep")
+    # Large arguments are mostly of these very types, which need none of the slower checks.
+    kind = type(value)
+    if kind is int or (kind is str and value.isascii()):
+        return value
+    if kind is float and math.isfinite(value):
+        return Decimal(repr(value))
+    if kind is dict:
+        return _object(value, path, depth)
     match value:
         case Enum():
             return convert(value.value, path, depth)
@@ -61,10 +73,15 @@ def convert(value: Any, path: str, depth: int = 0) -> Any:
             return convert(value.root, path, depth)
         case _ if isinstance(value, _AS_TEXT):
             return _text(str(value), path)
-    return {
-        _key(key, path): convert(item, f"{path}.{key}", depth + 1)
-        for key, item in _members(value, path).items()
-    }
+    return _object(_members(value, path), path, depth)
+
+
+def _object(members: Mapping[Any, Any], path: str, depth: int) -> dict[str, Any]:
+    converted = {}
+    for key, item in members.items():
+        name = key if type(key) is str and key.isascii() else _key(key, path)
+        converted[name] = convert(item, f"{path}.{key}", depth + 1)
+    return converted
 
 
 def with_floats(data: Any, path: str, *, strict: bool) -> Any:
