@@ -10,7 +10,7 @@ use serde::Deserialize;
 use utoipa_axum::routes;
 
 use super::agents::AgentPath;
-use crate::http::{Body, Paging, Path, Query, Routes};
+use crate::http::{Body, Paging, Path, Query, Routes, RunId};
 use crate::store::records::runs::runs_in;
 use crate::usecases::credentials::MemberAccess;
 use crate::usecases::{projects, runs};
@@ -18,11 +18,6 @@ use crate::{App, Result};
 
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(list)).routes(routes!(get)).routes(routes!(cancel))
-}
-
-#[derive(Deserialize)]
-struct RunId {
-    run_id: String,
 }
 
 #[derive(Deserialize, utoipa::IntoParams)]

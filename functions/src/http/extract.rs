@@ -91,6 +91,12 @@ pub struct Id {
     pub id: Uuid,
 }
 
+/// The route's `{run_id}`.
+#[derive(Deserialize)]
+pub struct RunId {
+    pub run_id: String,
+}
+
 #[derive(Deserialize, utoipa::IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct Paging {

@@ -18,7 +18,7 @@ use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 use axum::{Json, Router};
 pub use connection::announce_close;
-pub use extract::{Body, Id, Paging, Path, Query, read_body, read_json};
+pub use extract::{Body, Id, Paging, Path, Query, RunId, read_body, read_json};
 use tracing::Instrument;
 use utoipa_axum::router::OpenApiRouter;
 

@@ -11,7 +11,7 @@ use sayso_domain::wire::{
 use serde::Deserialize;
 use utoipa_axum::routes;
 
-use crate::http::{Body, Paging, Path, Query, Routes, read_json};
+use crate::http::{Body, Paging, Path, Query, Routes, RunId, read_json};
 use crate::store::records::runs::runs_in;
 use crate::usecases::credentials::AgentAccess;
 use crate::usecases::{checkpoints, rollback, runs};
@@ -28,11 +28,6 @@ pub fn routes() -> Routes {
         .routes(routes!(fail))
         .routes(routes!(cancel))
         .routes(routes!(roll_back))
-}
-
-#[derive(Deserialize)]
-struct RunId {
-    run_id: String,
 }
 
 #[derive(Deserialize, utoipa::IntoParams)]

@@ -33,14 +33,16 @@ pub async fn plan(
     let holds_lease = request.lease_token.is_some() && run.lease.is_some();
     let is_repeat =
         !holds_lease && request.to_checkpoint.is_some_and(|version| run.has_gone_back_to(version));
+    if checkpoint.is_some() && !is_repeat {
+        unpark(app, caller, &run).await?;
+    }
+    let mut ledger = runs::whole_ledger(app, &run).await?;
     if !is_repeat {
         let awaited = checkpoint.map_or(&[][..], |checkpoint| &checkpoint.approval_ids);
         let is_dropped = |call: &Approval| is_later(call.created_at) && !awaited.contains(&call.id);
-        abandon(app, caller, &run, checkpoint.is_some(), is_dropped).await?;
+        abandon(app, caller, &mut ledger, is_dropped).await?;
     }
 
-    // Read after the abandoning, so that a claim which beat it is in the plan.
-    let ledger = runs::whole_ledger(app, &run).await?;
     let mut executed: Vec<_> = ledger
         .iter()
         .filter(|step| step.claim.as_ref().is_some_and(|claim| is_later(claim.at)))
@@ -66,25 +68,25 @@ pub async fn plan(
     Ok(RollbackPlan { steps, run: RunView::from(&run.await?) })
 }
 
-/// Makes sure that no call of the branch being left still runs.
+async fn unpark(app: &App, caller: &Caller, run: &Run) -> Result<()> {
+    let unparked = runs::change(app, caller, &run.scope, &run.id, |run, _| {
+        run.unpark();
+        Ok(Vec::new())
+    });
+    unparked.await.map(drop)
+}
+
+/// Makes sure that no call of the branch being left still runs. The ledger gets each as it then
+/// stands, so a claim that came first is in the plan.
 async fn abandon(
     app: &App,
     caller: &Caller,
-    run: &Run,
-    unparks: bool,
+    ledger: &mut [Approval],
     is_dropped: impl Fn(&Approval) -> bool,
 ) -> Result<()> {
-    if unparks {
-        runs::change(app, caller, &run.scope, &run.id, |run, _| {
-            run.unpark();
-            Ok(Vec::new())
-        })
-        .await?;
-    }
-    for call in runs::whole_ledger(app, run).await? {
-        if (call.is_pending() || call.is_claimable()) && call.undoes.is_none() && is_dropped(&call)
-        {
-            approvals::act(app, caller, call.id, &Command::Abandon).await?;
+    for call in ledger {
+        if (call.is_pending() || call.is_claimable()) && call.undoes.is_none() && is_dropped(call) {
+            *call = approvals::act(app, caller, call.id, &Command::Abandon).await?.approval;
         }
     }
     Ok(())

@@ -28,8 +28,12 @@ pub async fn get(app: &App, scope: &Scope, run_id: &str) -> Result<Run> {
         .flat_map(|park| &park.waiting)
         .map(|id| approval_at(&scope.project, *id))
         .collect();
+    let mut is_current = run.lease.as_ref().is_none_or(|lease| app.clock.now() < lease.expires_at);
     for approval in app.store.get_all(&waiting).await? {
-        caught_up(app, approval.value).await?;
+        is_current &= caught_up(app, approval.value).await?.is_pending();
+    }
+    if is_current {
+        return Ok(run.value);
     }
     change(
         app,
