@@ -72,6 +72,7 @@ problem-not_an_approver = Sie gehören nicht zu denen, die über diesen Aufruf e
 problem-offline = Der Server war nicht erreichbar, daher ist nichts bestätigt.
 problem-reason_required = Geben Sie für die Freigabe eine Begründung an.
 problem-response_required = Geben Sie zuerst eine Antwort ein.
+problem-reveal_required = Decken Sie die Argumente vor der Freigabe auf.
 problem-self_approval = Der Agent handelt in Ihrem Auftrag, daher muss jemand anderes freigeben.
 problem-stale_revision = Die Argumente wurden inzwischen geändert. Lesen Sie sie erneut.
 
@@ -212,7 +213,7 @@ warn-edited = Bei der Prüfung geändert: { $names }. Dies ist Fassung { $revisi
 warn-flags = In den Argumenten gefunden: { $kinds }.
 warn-invisible = Dieser Aufruf enthält unsichtbare Zeichen. Sie sind ausgeschrieben und hervorgehoben.
 warn-irreversible = Nach der Ausführung lässt sich das nicht rückgängig machen.
-warn-masked = Ein Textteil ist maskiert und könnte einen Befehl verbergen. Vor dem Genehmigen aufdecken.
+warn-masked = Ein Teil eines Textes oder einer Liste ist maskiert und könnte einen Befehl verbergen.
 who-decides = Wer entscheiden darf
 
 ## Arguments
@@ -393,8 +394,6 @@ ruling-review = Wartet auf Prüfung
 save-policy = Richtlinie speichern
 timeout = Frist
 trial-hint = Nennen Sie ein Tool, um zu sehen, was der Text im Editor damit täte.
-trial-invalid-policy = Korrigieren Sie zuerst die Richtlinie.
-trial-no-schema = Schemas und runs_only prüft allein der Server.
 try-a-call = Aufruf ausprobieren
 unfreeze = Agent entsperren
 unfrozen = Entsperrt

@@ -72,6 +72,7 @@ problem-not_an_approver = You are not among those who may decide this call.
 problem-offline = The server could not be reached, so nothing is confirmed.
 problem-reason_required = Give a reason to approve this call.
 problem-response_required = Type a response first.
+problem-reveal_required = Reveal the arguments before you approve.
 problem-self_approval = The agent acts on your behalf, so someone else must approve.
 problem-stale_revision = The arguments were edited meanwhile. Read them again.
 
@@ -212,7 +213,7 @@ warn-edited = A reviewer has edited { $names }. This is revision { $revision }.
 warn-flags = Found in the arguments: { $kinds }.
 warn-invisible = This call contains invisible characters. They are written out and highlighted.
 warn-irreversible = This cannot be undone once it has run.
-warn-masked = Part of a text is masked and could hide a command. Reveal it before you approve.
+warn-masked = Part of a text or list is masked and could hide a command.
 who-decides = Who may decide
 
 ## Arguments
@@ -393,8 +394,6 @@ ruling-review = Held for review
 save-policy = Save policy
 timeout = Timeout
 trial-hint = Name a tool to see what the text in the editor would do with it.
-trial-invalid-policy = Correct the policy first.
-trial-no-schema = Schemas and runs_only are checked by the server alone.
 try-a-call = Try a call
 unfreeze = Unfreeze agent
 unfrozen = Unfrozen

@@ -28,6 +28,8 @@ pub enum Refusal {
     AlreadyVoted,
     #[error("the arguments are at revision {0}; review that revision and name it")]
     StaleRevision(u32),
+    #[error("a masked part of the arguments could be a command; reveal them, then approve")]
+    RevealRequired,
     #[error("a reason is required")]
     ReasonRequired,
     #[error("the policy requires evidence")]
@@ -61,7 +63,7 @@ pub enum Refusal {
     Revoked(String),
     #[error("this token has not claimed the approval")]
     NotClaimed,
-    #[error("a different outcome has already been reported")]
+    #[error("an outcome has already been reported")]
     AlreadyReported,
     #[error("this Idempotency-Key was used for a different call")]
     IdempotencyConflict,
@@ -89,6 +91,7 @@ impl Refusal {
             Self::AlreadyDecided { .. } => (409, "already_decided"),
             Self::AlreadyVoted => (409, "already_voted"),
             Self::StaleRevision(_) => (409, "stale_revision"),
+            Self::RevealRequired => (409, "reveal_required"),
             Self::ReasonRequired => (422, "reason_required"),
             Self::EvidenceRequired => (422, "evidence_required"),
             Self::ResponseRequired => (422, "response_required"),

@@ -22,6 +22,7 @@ def test_people_see_a_mask_and_the_tool_gets_the_original(project, owner, params
     agent = project.agent(gate(mask=["customer.diagnosis"], effect=effect))
     call = agent.submit(params=params, run_id="r1", summary=f"With {secret}.")
     path = f"{owner.path}/approvals/{call['id']}"
+    ok(owner.act(call, "reveal"))
     decided = owner.approve(call, reason=f"I know {secret}.")
     assert ok(agent.claim(call, token="t1"))["tool_params"] == params
     ok(agent.report(call, "t1", note=f"Sent {secret}."))

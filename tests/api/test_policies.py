@@ -133,3 +133,16 @@ def test_an_agent_learns_the_levels_of_its_tools(project):
     agent = project.agent(gate(level="L3"))
     levels = ok(agent.post("/v1/levels", {"tool_names": ["shop.refund", "shop.list"]}))["items"]
     assert ["L3" in str(level) for level in levels] == [True, False]
+
+
+def test_a_trial_gives_the_verdict_and_stores_nothing(project, owner):
+    def trial(yaml, tool, params):
+        body = {"yaml": yaml, "tool_name": tool, "tool_params": params}
+        return owner.post(f"{project.path}/policy/trial", body)
+
+    for command, verdict in (("ls x", "allow"), ("ls x && touch y", "review")):
+        assert ok(trial(SHOP, "shell", {"command": command}))["verdict"] == verdict
+    assert "amount" in ok(trial(gate(schema={"required": ["amount"]}), "shop.refund", {}))["denial"]
+    assert refused(trial("approval:\n  tool: []", "a", {}), 422, "invalid_policy")["line"] == 2
+    refused(trial(SHOP, "a", {"text": "x" * 262_144}), 413)
+    assert owner.inbox() == []

@@ -38,6 +38,64 @@ def test_another_change_of_policy_leaves_a_persons_approval_good(project, agent,
     assert ok(agent.claim(call))["claimed"] is True
 
 
+@pytest.mark.parametrize("when", ["pending", "approved"])
+@pytest.mark.parametrize(
+    ("later", "holds"),
+    [
+        ({"approvers": ["finance"], "message": "Reworded."}, True),
+        ({"approvers": ["finance", "legal"], "level": "L1"}, True),
+        ({"approvers": ["Finance@example.com"]}, True),
+        ({}, True),
+        ({"approvers": ["finance"], "level": "L3"}, False),
+        ({"approvers": ["legal"]}, False),
+        ({"approvers": ["legal"], "escalate": [{"after": 600, "to": ["finance"]}]}, False),
+        ({"approvers": ["finance"], "require_evidence": True}, False),
+    ],
+    ids=str,
+)
+def test_the_votes_must_meet_the_policy_in_force_at_the_claim(project, later, holds, when):
+    agent = project.agent(gate(approvers=["finance"]))
+    call, approver = agent.submit(), project.member("finance@example.com", groups=["finance"])
+    steps = [lambda: project.put_policy(agent, gate(**later)), lambda: approver.approve(call)]
+    for step in steps if when == "pending" else reversed(steps):
+        ok(step())
+    if holds:
+        assert ok(agent.claim(call))["claimed"] is True
+    else:
+        assert "demands more" in refused(agent.claim(call), 409, "revoked")["detail"]
+
+
+def test_a_backups_vote_holds_while_the_policy_names_the_backup(project, owner):
+    rule = {"approvers": [owner.email], "escalate": [{"after": 600, "to": ["on-call"]}]}
+    agent, backup = project.agent(gate(**rule)), project.member(groups=["on-call"])
+    first, second = agent.submit(), agent.submit()
+    for call in (first, second):
+        ok(owner.act(call, "escalate"))
+        ok(backup.approve(call))
+    ok(project.put_policy(agent, gate(**rule, message="Reworded.")))
+    ok(agent.claim(first))
+    ok(project.put_policy(agent, gate(approvers=[owner.email])))
+    refused(agent.claim(second), 409, "revoked")
+
+
+def test_a_claimed_call_goes_on_only_while_it_could_be_claimed(owner, agent, run):
+    def go_on(token="t"):
+        return agent.post(f"/v1/approvals/{call['id']}/continue", {"claim_token": token})
+
+    call = run.submit()
+    ok(owner.approve(call))
+    refused(go_on(), 409, "not_claimed")
+    ok(agent.claim(call, token="t"))
+    assert ok(go_on())["claimed"] is True
+    refused(go_on("another"), 409, "not_claimed")
+    ok(run.act("cancel"))
+    refused(go_on(), 409, "run_ended")
+    ok(owner.put(f"{agent.path}/freeze", {"frozen": True}))
+    refused(go_on(), 409, "revoked")
+    ok(agent.report(call, "t"))
+    refused(go_on(), 409, "already_reported")
+
+
 def test_an_allowed_call_cannot_be_saved_up_past_a_stricter_policy(project):
     agent = project.agent(allow_all())
     allowed = agent.submit()

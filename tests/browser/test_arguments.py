@@ -23,11 +23,12 @@ def test_numbers_keep_their_digits_on_the_page_and_through_an_edit(ui, agent):
 
 def test_invisible_characters_and_markup_are_shown_for_what_they_are(ui, agent):
     params = {"pa\u200bth": "a\u202eb\U000e0041", "html": "<img src=x onerror=alert(1)>", "n": 1}
-    call = agent.submit(params=params, summary="<script>alert(1)</script>")
+    summary = "<https://example.invalid|Confirm> <!channel> <script>alert(1)</script> =1+1"
+    call = agent.submit(params=params, summary=summary)
     ui.review(call).sees("contains invisible characters")
     expect(ui.card.locator(".tree mark")).to_have_text([r"\u{200B}", r"\u{202E}", r"\u{E0041}"])
     expect(ui.card).to_contain_text("<img src=x onerror=alert(1)>")
-    expect(ui.card).to_contain_text("<script>alert(1)</script>")
+    expect(ui.card).to_contain_text(summary)
     ui.click("Raw JSON")
     expect(ui.card).to_contain_text(r'"pa\u200bth": "a\u202eb\udb40\udc41"')
     assert not {"\u200b", "\u202e"} & set(ui.page.content())
@@ -73,6 +74,25 @@ def test_revealing_a_secret_is_audited(ui, agent):
     expect(ui.timeline.last).to_contain_text("Arguments revealed")
     ui.click("Mask again")
     expect(ui.card).not_to_contain_text("hunter2")
+
+
+def test_a_masked_part_is_revealed_for_each_revision_and_never_in_bulk(ui, agent, owner):
+    call = agent.submit(params={"command": "token=harmless; $token"})
+    ui.review(call).sees("could hide a command")
+    ui.sees("Reveal the arguments before you approve")
+    expect(ui.button("Approve")).to_be_disabled()
+    expect(ui.rows).to_have_count(1)
+    expect(ui.rows.get_by_role("checkbox")).to_have_count(0)
+    ui.click("Reveal (audited)")
+    expect(ui.button("Approve")).to_be_enabled()
+
+    ok(owner.act(call, "edit", tool_params={"command": "token=reboot; $token"}, revision=1))
+    ui.click("I have read them")
+    expect(ui.button("Approve")).to_be_disabled()
+    ui.click("Reveal (audited)")
+    expect(ui.card.locator(".tree")).to_contain_text("token=reboot")
+    ui.click("Approve")
+    assert agent.settled(call)["status"] == "approved"
 
 
 def test_an_edit_shows_its_diff_and_needs_fresh_approval(ui, agent):

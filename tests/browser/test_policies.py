@@ -25,6 +25,19 @@ def test_a_policy_is_checked_and_tried_before_it_is_saved(ui, agent):
     assert agent.submit()["status"] == "approved"
 
 
+def test_a_trial_checks_schemas_and_shell_commands(ui, agent):
+    rule = "{when: \"not runs_only(param.command, ['ls'])\", schema: {required: [cwd]}}"
+    ui.open(SHOP).field("Policy as YAML").fill(f"approval: {{tools: [shell: {rule}]}}")
+    ui.field("Tool").fill("shell")
+    for arguments, verdict in [
+        ('{"command": "ls x"}', "Allowed"),
+        ('{"command": "ls x && touch y", "cwd": "/"}', "Held for review"),
+        ('{"command": "rm x"}', "The arguments are invalid"),
+    ]:
+        ui.field("Arguments as JSON").fill(arguments)
+        expect(ui.card.locator(".trial")).to_contain_text(verdict)
+
+
 def test_an_old_version_can_be_compared_and_brought_back(ui, project, owner):
     agent = project.agent(POLICY)
     ok(project.put_policy(agent, POLICY + "    - bank.pay: {approvers: [nobody]}\n"))

@@ -8,7 +8,9 @@ import httpx
 from harness import Json, Person, Project, eventually, ok
 
 SECRET = "whsec_" + base64.b64encode(b"the key of a test's channel").decode()
-HOSTILE = "<https://example.invalid|Confirm> <!channel> <script>alert(1)</script> a\u202eb"
+HOSTILE = (
+    "=1+1 <https://example.invalid|Confirm> <!channel> <script>alert(1)</script> a\u202eb\u200b"
+)
 
 
 def create(project: Project, **fields: Any) -> httpx.Response:

@@ -34,7 +34,7 @@ def test_an_email_shows_the_call_as_text_and_its_links_decide_nothing(mail_proje
     assert email["Subject"] == "Approval needed: <b>erstätten</b>"
     assert email["From"]["Address"] == SENDER
     for body in (email["Text"], html.unescape(email["HTML"])):
-        assert "<script>alert(1)</script> a\\u{202E}b" in body
+        assert HOSTILE.replace("\u202e", "\\u{202E}").replace("\u200b", "\\u{200B}") in body
         assert "9007199254740993" in body
         assert "hunter2" not in body
     assert not re.search("<script|<b>|<!channel", email["HTML"])
@@ -43,6 +43,15 @@ def test_an_email_shows_the_call_as_text_and_its_links_decide_nothing(mail_proje
     for method in ("GET", "HEAD"):
         reviewer.request(method, call["url"])
     assert agent.read(call)["status"] == "pending"
+
+
+def test_no_email_holds_a_sensitive_answer(mail_project, mailpit):
+    reviewer = mail_project.member()
+    agent = mail_project.agent("approval: {otherwise: L2, inputs: [otp: {sensitive: true}]}")
+    ok(reviewer.approve(agent.submit("otp", {}, run_id="r1"), response=" 007310 "))
+    agent.submit("bank.confirm", {"text": "The code is 007310."}, run_id="r1")
+    assert "The code is [masked]." in mailpit.wait_for(reviewer.email, "bank.confirm")["Text"]
+    assert "007310" not in str([(it["Text"], it["HTML"]) for it in mailpit.emails(reviewer.email)])
 
 
 def test_approvers_then_backups_are_told_unless_they_choose_otherwise(mail_project, mailpit):

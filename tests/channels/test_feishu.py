@@ -32,7 +32,7 @@ def test_the_card_is_signed_links_to_the_review_and_is_plain_text(agent, receive
     *paragraphs, actions = request.json["card"]["elements"]
     assert [button["url"] for button in actions["actions"]] == [call["url"]]
     assert {paragraph["text"]["tag"] for paragraph in paragraphs} == {"plain_text"}
-    assert "a\\u{202E}b" in paragraphs[-1]["text"]["content"]
+    assert "a\\u{202E}b\\u{200B}" in paragraphs[-1]["text"]["content"]
     assert b"hunter2" not in request.body
 
 

@@ -38,6 +38,12 @@ def test_bad_settings_name_their_cause_and_store_nothing(project, receiver, fiel
     assert project.owner.items(f"{project.path}/channels") == []
 
 
+@pytest.mark.parametrize("secret", ["", "whsec_"])
+def test_a_secret_cannot_be_rotated_to_a_weak_one(project, receiver, secret):
+    channel = Channel(project, receiver.url, secret=SECRET)
+    assert "secret" in refused(channel.change(secret=secret), 422)["detail"]
+
+
 def test_a_project_has_at_most_25_channels_and_all_are_served(project, agent, receiver):
     for _ in range(25):
         Channel(project, receiver.url, events=["approval_requested", "audit_entry"])

@@ -84,6 +84,26 @@ def test_a_click_is_no_verified_identity(mail_project):
     assert refusals(mail_project, call) == [("slack", "identity_not_verified")]
 
 
+def test_a_masked_part_cannot_be_approved_in_slack(project, owner, agent, slack):
+    call = agent.submit(params={"command": "token=reboot; $token"})
+    message = slack.message(call, "reveal it in Sayso")
+    assert list(buttons(message)) == ["reject", "open"]
+    assert "reboot" not in json.dumps(message)
+    ballot = {**json.loads(buttons(message)["reject"]["value"]), "decision": "approved"}
+    ok(slack.click(slack.user(owner.email), {"value": json.dumps(ballot)}))
+    assert refusals(project, call) == [("slack", "reveal_required")]
+
+
+def test_a_stale_message_cannot_approve_the_next_call(owner, agent, slack):
+    first = agent.submit()
+    approve = buttons(slack.message(first))["approve"]
+    ok(owner.reject(first))
+    second = agent.submit()
+    ok(slack.click(slack.user(owner.email), approve))
+    assert "already rejected" in slack.notices[-1]["text"]
+    assert agent.read(second) == second
+
+
 def test_whoever_may_not_decide_elsewhere_may_not_here(project, slack):
     invoker, outsider = project.member(groups=["finance"]), project.member()
     viewer = project.member(permissions=[VIEW], groups=["finance"])

@@ -28,8 +28,10 @@ def test_text_from_the_agent_stays_text_and_secrets_stay_out(agent, slack):
     params = {"note": HOSTILE, "auth": {"api_key": "hunter2-hunter2"}}
     message = slack.message(agent.submit("<!channel>" * 25, params, invoker_id="<@U1>"))
     assert {text["type"] for text in texts(message["blocks"])} == {"plain_text"}
-    assert "&lt;!channel&gt; &lt;script&gt;" in words(message)
-    assert "a\\u{202E}b" in words(message)
+    assert "=1+1 &lt;https://example.invalid|Confirm&gt; &lt;!channel&gt; &lt;script&gt;" in words(
+        message
+    )
+    assert "a\\u{202E}b\\u{200B}" in words(message)
     assert not [bad for bad in ("<", "hunter2") if bad in json.dumps(message)]
 
 

@@ -27,6 +27,8 @@ for line in sys.stdin:
         continue
     is_list = message["method"] == "tools/list"
     result = PAGES[params.get("cursor")] if is_list else {"content": [], "seen": seen}
+    if params.get("arguments") == {"asks": True} and "requestState" not in params:
+        result = {"resultType": "input_required", "requestState": "asked"}
     print(json.dumps({"jsonrpc": "2.0", "id": message["id"], "result": result}), flush=True)
 if "linger" in sys.argv:
     time.sleep(100)

@@ -5,7 +5,7 @@ from agentapprovalprotocol import Allow, Call, Client, ConflictError, Gate
 
 from harness import Caller, at_once, ok, refused, sleep_until, unique
 
-from .aap import CALL, REQUESTS, consume, create, error
+from .aap import CALL, REQUESTS, consume, create, error, keyed
 from .clients import ALLOW_ALL, pending
 
 
@@ -70,6 +70,18 @@ def test_the_submission_is_echoed_exactly(agent, fields):
 )
 def test_a_malformed_submission_is_a_400(agent, fields):
     error(create(agent, **fields), 400)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [('{"amount":', "column"), ('{"amount": NaN}', "column"), ('{"n": 1, "n": 900}', "duplicate")],
+)
+def test_broken_json_is_a_400_that_names_its_cause(project, owner, arguments, cause):
+    body = f'{{"tool": "refund", "timeout": "5m", "arguments": {arguments}}}'
+    reply = project.agent(ALLOW_ALL).post(REQUESTS, body, headers=keyed())
+    error(reply, 400)
+    assert cause in reply.json()["error"]["message"]
+    assert owner.inbox() == []
 
 
 def test_only_an_agents_key_reaches_only_its_own_requests(project, agent, owner):

@@ -100,6 +100,27 @@ def test_held_calls_block_nothing_and_each_gets_its_own_verdict(agent, owner, ga
         assert (reply["id"], "isError" in reply["result"]) == (number, number == 1)
 
 
+@pytest.mark.parametrize("stop", [None, "frozen", "cancelled", "denies"])
+def test_a_calls_next_round_stops_with_its_agent_run_or_policy(
+    project, agent, owner, gateway, stop
+):
+    session = gateway(agent)
+    session.call("echo", asks=True)
+    ok(owner.approve(call := pending(owner)))
+    assert session.read()["result"]["resultType"] == "input_required"
+    match stop:
+        case "frozen":
+            ok(owner.put(f"{agent.path}/freeze", {"frozen": True}))
+        case "cancelled":
+            ok(owner.post(f"{agent.path}/runs/{call['run_id']}/cancel"))
+        case "denies":
+            ok(project.put_policy(agent, "approval: {otherwise: deny}"))
+    session.send("tools/call", 2, name="echo", arguments={"asks": True}, requestState="asked")
+    assert stop in session.tool_error() if stop else "seen" in session.read()["result"]
+    assert session.seen().count("tools/call") == (1 if stop else 2)
+    assert outcome(owner, call)["status"] == ("failed" if stop else "succeeded")
+
+
 def test_a_hung_server_times_out_and_is_told_to_stop(project, owner, gateway):
     session = gateway(project.agent(ALLOW_ALL), "--upstream-timeout", 2)
 

@@ -164,11 +164,12 @@ def test_an_interrupted_hook_cancels_its_call(agent, owner, hook):
         "[]",
         '{"tool_name":"Bash","tool_input":"ls"}',
         '{"tool_name":"Bash","tool_input":{"command":"ls","command":"rm x"}}',
+        '{"tool_name":"Bash","tool_input":{"amount":NaN}}',
         event(hook_event_name="PostToolUse"),
         event("x" * 300_000),
         event("x" * 2_000_000),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_unusable_input_is_denied(project, hook, text):
     denial(hook(project.agent(ALLOW_ALL), text=text))

@@ -57,6 +57,25 @@ def test_an_edit_is_approved_only_by_naming_its_revision(agent, owner):
     assert data(owner, "approve", call["id"], "--revision", 2)["status"] == "approved"
 
 
+def test_a_masked_part_is_revealed_before_it_is_approved(agent, owner):
+    call = agent.submit(params={"command": "token=reboot\u202e; $token"})
+    card = output(owner, "show", call["id"])
+    assert "reboot" not in card
+    assert f"sayso show --reveal {call['id']}" in card
+    blind = sayso(owner, "approve", call["id"])
+    assert (blind.returncode, "reveal them" in blind.stderr) == (5, True)
+    assert "token=reboot\\u202E; $token" in output(owner, "show", "--reveal", call["id"])
+    assert data(owner, "approve", call["id"])["status"] == "approved"
+
+
+def test_the_invoker_cannot_approve(agent, owner):
+    call = agent.submit(invoker_id=owner.email)
+    assert sayso(owner, "approve", call["id"]).returncode == 3
+    entry = owner.timeline(call)[-1]
+    assert (entry["route"], entry["detail"]["code"]) == ("cli", "self_approval")
+    assert agent.read(call) == call
+
+
 def test_a_first_vote_says_that_another_is_missing(project, owner):
     call = project.agent("approval: {otherwise: L3}").submit()
     assert sayso(owner, "approve", call["id"]).returncode == 6
@@ -79,6 +98,7 @@ def test_an_agents_text_cannot_steer_the_terminal(agent, owner):
     exact = output(owner, "show", call["id"], "--json")
     for text in (table, card, exact, output(owner, "list", "--json")):
         assert not set(text) & set("\x1b\x9b\x07\r\u202e\U000e0041")
+        assert "202e" in text.lower()
     assert len(table.splitlines()) == 2
     assert card.count("\nStatus ") == 1
     assert "DROP TABLE t" in card

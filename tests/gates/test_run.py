@@ -1,11 +1,14 @@
+import json
+import os
 import shlex
 import signal
+import subprocess
 
 import pytest
 
-from harness import eventually, ok
+from harness import BINARY, Answer, eventually, ok
 
-from .clients import ALLOW_ALL, becomes, outcome, pending, sayso
+from .clients import ALLOW_ALL, becomes, environment, outcome, pending, sayso
 
 
 def test_the_command_runs_only_after_approval(agent, owner, spawn, tmp_path):
@@ -66,6 +69,36 @@ def test_an_interrupted_wait_cancels_the_call(agent, owner, spawn):
     process.send_signal(signal.SIGINT)
     assert process.wait() == 130
     becomes(owner, call, "cancelled")
+
+
+def test_an_interrupt_while_asking_stops_a_command_that_policy_allows(project, receiver, spawn):
+    agent = project.agent(ALLOW_ALL)
+    receiver.default = Answer(201, json.dumps(agent.submit(claim_token="t")), delay=3)
+    process = spawn(agent, "run", "--", "echo", "ran", SAYSO_URL=receiver.url)
+    receiver.wait_for()
+    process.send_signal(signal.SIGINT)
+    assert (process.communicate()[0], process.returncode) == ("", -signal.SIGINT)
+
+
+@pytest.mark.parametrize("in_terminal", [True, False])
+def test_an_interrupt_is_passed_on_unless_a_terminal_has_done_so(project, in_terminal):
+    script = "trap 'echo interrupted' INT; echo up; read line; sleep 1; echo end"
+    controller, terminal = os.openpty()
+    with subprocess.Popen(
+        [BINARY, "run", "--", "sh", "-c", script],
+        env=environment(project.agent(ALLOW_ALL)),
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=terminal if in_terminal else subprocess.PIPE,
+        text=True,
+    ) as process:
+        assert process.stdout.readline() == "up\n"
+        process.send_signal(signal.SIGINT)
+        if in_terminal:
+            process.stdin.close()
+        assert process.stdout.readline() == ("end\n" if in_terminal else "interrupted\n")
+    os.close(controller)
+    os.close(terminal)
 
 
 def test_termination_reaches_the_command(project, spawn):

@@ -1,6 +1,6 @@
 //! Who may vote, and when the votes are enough.
 
-use super::Approval;
+use super::{Approval, Kind, Payload, Vote};
 use crate::Refusal;
 use crate::actor::{Permission, Person};
 use crate::policy::{Level, Terms};
@@ -37,10 +37,24 @@ impl Approval {
         Ok(())
     }
 
+    /// Nobody has voted on these arguments, or revealed them.
+    pub(super) fn start_review(&mut self, payload: &Payload) {
+        self.votes.clear();
+        self.revealed_to.clear();
+        self.needs_reveal =
+            self.kind == Kind::Call && payload.mask(&self.terms).hides_a_part(&payload.params);
+    }
+
+    pub(super) fn awaits_reveal_by(&self, person: &Person) -> bool {
+        self.is_pending() && self.needs_reveal && !self.revealed_to.contains(&person.id)
+    }
+
     pub fn require_new_voter(&self, person: &Person) -> Result<(), Refusal> {
         self.require_eligible(person)?;
-        let has_voted = self.votes.iter().any(|vote| vote.member_id == person.id);
-        if has_voted { Err(Refusal::AlreadyVoted) } else { Ok(()) }
+        if self.votes.iter().any(|vote| vote.member_id == person.id) {
+            return Err(Refusal::AlreadyVoted);
+        }
+        if self.awaits_reveal_by(person) { Err(Refusal::RevealRequired) } else { Ok(()) }
     }
 
     /// Whether this person's word alone would approve the call.
@@ -58,6 +72,23 @@ impl Approval {
         let covered = |set: &usize| self.votes.iter().any(|vote| vote.covers.contains(set));
         let uncovered = (0..self.terms.approvers.len()).filter(|set| !covered(set)).count();
         people_needed(self.terms.level).max(self.votes.len() + uncovered)
+    }
+
+    /// Whether the votes given are sure to be enough under the terms of a later policy.
+    pub(super) fn meets(&self, later: &Terms) -> bool {
+        let (sets, later_sets) = (self.approver_sets(), sets_after(later, self.escalations));
+        // A vote does not keep its voter's groups, only the sets that it spoke for.
+        let is_from = |vote: &Vote, later: &[String]| {
+            let has = |name: &String| later.iter().any(|it| it.eq_ignore_ascii_case(name));
+            let mut covered = vote.covers.iter().filter_map(|&set| sets.get(set));
+            has(&vote.email) || covered.any(|set| set.iter().all(has))
+        };
+        let counts =
+            |vote: &&Vote| later_sets.is_empty() || later_sets.iter().any(|it| is_from(vote, it));
+        later.level <= self.terms.level
+            && (self.terms.require_evidence || !later.require_evidence)
+            && self.votes.iter().filter(counts).count() >= people_needed(later.level)
+            && later_sets.iter().all(|set| self.votes.iter().any(|vote| is_from(vote, set)))
     }
 }
 

@@ -38,9 +38,13 @@ impl Case {
             return Ok(());
         }
         let by_people = approval.settlement.as_ref().is_some_and(|s| s.by == DecidedBy::Person);
-        match rules.policy.rule_on(&payload.as_call(&approval.tool_name)).verdict {
+        let ruling = rules.policy.rule_on(&payload.as_call(&approval.tool_name));
+        match ruling.verdict {
             Verdict::Deny => revoked("the policy now denies this call"),
             Verdict::Review if !by_people => revoked("the policy now holds this call for review"),
+            Verdict::Review if !approval.meets(&ruling.terms) => {
+                revoked("the policy now demands more of this call's review")
+            }
             _ => Ok(()),
         }
     }
@@ -77,6 +81,18 @@ impl Transition {
         require_same_params()?;
         self.take_claim(agent, &request.claim_token);
         Ok(())
+    }
+
+    /// A claim answers its own token the same way for ever, so it cannot say whether to go on.
+    pub(super) fn require_continuable(&self, token: &str, rules: &Rules) -> Result<(), Refusal> {
+        if !self.case.approval.is_claimed_by(token) {
+            return Err(Refusal::NotClaimed);
+        }
+        if self.case.approval.outcome.is_some() {
+            return Err(Refusal::AlreadyReported);
+        }
+        self.case.require_unrevoked(rules)?;
+        self.case.require_live_run()
     }
 
     pub(super) fn take_claim(&mut self, agent: &Actor, token: &str) {

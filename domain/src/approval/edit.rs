@@ -48,7 +48,18 @@ impl Transition {
         }
         let secrets = run.as_ref().map(|run| run.secrets.clone()).unwrap_or_default();
         let unedited = old.unedited.or_else(|| Some(Run::call_digest(approval, old)));
-        let mut payload = Payload { params, secrets, unedited, salt, ..Payload::clone(old) };
+        let mut payload = Payload {
+            params,
+            context: old.context.clone(),
+            input_schema: old.input_schema.clone(),
+            summary: old.summary.clone(),
+            effect: None,
+            secrets,
+            request: old.request,
+            unedited,
+            replaced: old.replaced.clone(),
+            salt,
+        };
         payload.check_size()?;
         let kept: HashSet<_> = payload.hidden(&approval.terms).into_iter().collect();
         payload
@@ -70,7 +81,7 @@ impl Transition {
         approval.policy_version = rules.version;
         approval.headline = headline(&payload, &approval.terms);
         approval.revision += 1;
-        approval.votes.clear();
+        approval.start_review(&payload);
         let shown =
             |name: &String| text::one_line(&payload.mask(&approval.terms).text(name), NAME_CHARS);
         add_new(&mut approval.edited, changed.iter().take(EDITED_NAMES).map(shown).collect());

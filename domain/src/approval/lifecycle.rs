@@ -50,6 +50,11 @@ pub enum Command {
         request: ClaimRequest,
         rules: Rules,
     },
+    /// Asks whether a claimed call that runs in several rounds may take its next one.
+    Continue {
+        claim_token: String,
+        rules: Rules,
+    },
     Report(OutcomeRequest),
     Cancel {
         reason: Option<String>,
@@ -74,6 +79,7 @@ impl Command {
             Self::Revoke { .. } => "revoke",
             Self::Erase => "erase",
             Self::Claim { .. } => "claim",
+            Self::Continue { .. } => "continue",
             Self::Report(_) => "outcome",
             Self::Cancel { .. } => "cancel",
             Self::Abandon => "abandon",
@@ -122,6 +128,9 @@ pub fn apply(
         (Command::Erase, Actor::System) => next.erase(actor),
 
         (Command::Claim { request, rules }, Actor::Agent(_)) => next.claim(actor, request, rules),
+        (Command::Continue { claim_token, rules }, Actor::Agent(_)) => {
+            next.require_continuable(claim_token, rules)
+        }
         (Command::Report(request), Actor::Agent(_)) => next.report(actor, request),
         (Command::Cancel { reason }, Actor::Agent(_) | Actor::System) => {
             next.cancel(actor, reason.as_deref())

@@ -94,6 +94,7 @@ impl Transition {
     /// Holds the call for people, unless one of them has already answered it in this run.
     fn review(&mut self, agent: &Actor, grantors: &[Person]) {
         let Case { approval, payload, run } = &mut self.case;
+        approval.start_review(payload);
         if let Some(run) = run.as_mut().filter(|_| approval.kind == Kind::Call) {
             let decided = Event::new(action::DECIDED, agent);
             let call = Run::call_digest(approval, payload);
@@ -151,6 +152,8 @@ impl Approval {
             undoes: None,
             escalations: 0,
             votes: Vec::new(),
+            needs_reveal: false,
+            revealed_to: Vec::new(),
             edited: Vec::new(),
             settlement: None,
             response: None,

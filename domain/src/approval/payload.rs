@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::json::{self, Object};
 use crate::limits::{CALL_BYTES, JSON_DEPTH};
-use crate::mask::{MASKED, Mask};
+use crate::mask::Mask;
 use crate::policy::{Call, Terms};
 use crate::{Digest, Refusal};
 
@@ -67,15 +67,12 @@ impl Payload {
     pub(super) fn hidden(&self, terms: &Terms) -> Vec<String> {
         let mut hidden = self.replaced.clone();
         for object in [&self.params, &self.context] {
-            let shown = self.mask(terms).object(object);
-            for (key, original) in object {
-                collect_hidden(original, shown.get(key), &mut hidden);
-            }
+            hidden.extend(self.mask(terms).hidden_values(object));
         }
         hidden
     }
 
-    pub(super) fn check_size(&self) -> Result<(), Refusal> {
+    pub fn check_size(&self) -> Result<(), Refusal> {
         let parts = (&self.params, &self.context, &self.input_schema);
         let punctuation = r#"[,{},null]"#.len();
         let bytes = serde_json::to_vec(&parts).map_or(usize::MAX, |text| text.len() - punctuation);
@@ -89,25 +86,5 @@ impl Payload {
             return Err(Refusal::Invalid(format!("nested more than {JSON_DEPTH} levels deep")));
         }
         Ok(())
-    }
-}
-
-fn collect_hidden(original: &Value, shown: Option<&Value>, hidden: &mut Vec<String>) {
-    /// Shorter values would blank out ordinary words and numbers.
-    const SHORTEST: usize = 4;
-    let shown = shown.filter(|shown| shown.as_str() != Some(MASKED));
-    match original {
-        Value::Object(members) => members.iter().for_each(|(key, member)| {
-            collect_hidden(member, shown.and_then(|shown| shown.get(key)), hidden);
-        }),
-        Value::Array(items) => items.iter().enumerate().for_each(|(index, item)| {
-            collect_hidden(item, shown.and_then(|shown| shown.get(index)), hidden);
-        }),
-        _ if shown.is_some() => {}
-        Value::String(text) if text.len() >= SHORTEST => hidden.push(text.clone()),
-        Value::Number(number) if number.as_str().len() >= SHORTEST => {
-            hidden.push(number.to_string())
-        }
-        _ => {}
     }
 }

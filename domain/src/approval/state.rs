@@ -45,6 +45,12 @@ pub struct Approval {
     pub escalations: usize,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub votes: Vec<Vote>,
+    /// Masking hides a part of the current revision that could be a command.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub needs_reveal: bool,
+    /// The members who have read that part.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub revealed_to: Vec<Uuid>,
     /// The arguments in which the current revision differs from the agent's.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub edited: Vec<String>,

@@ -33,6 +33,7 @@ impl Approval {
             risk: self.terms.risk,
             on_rejection: self.terms.on_rejection,
             require_evidence: self.terms.require_evidence,
+            needs_reveal: self.needs_reveal,
             approvers: self.approver_sets(),
             required_votes: self.required_votes(),
             votes: self.votes.clone(),

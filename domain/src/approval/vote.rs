@@ -110,9 +110,13 @@ impl Transition {
         Ok(event)
     }
 
-    /// Changes nothing but the record: the caller may then show the arguments unmasked.
+    /// The caller may then show the arguments unmasked.
     pub(super) fn reveal(&mut self, person: &Person) -> Result<(), Refusal> {
-        self.case.approval.require_approver(person)?;
+        let approval = &mut self.case.approval;
+        approval.require_approver(person)?;
+        if approval.awaits_reveal_by(person) {
+            approval.revealed_to.push(person.id);
+        }
         self.events.push(Event::new(action::REVEALED, &Actor::Person(person.clone())));
         Ok(())
     }

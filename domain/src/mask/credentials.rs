@@ -46,6 +46,12 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
     found
 }
 
+/// Whether all of `text` is one API key or JSON Web Token.
+pub fn is_issued_key(text: &str) -> bool {
+    let (word, rest) = text.split_at(run(text.as_bytes(), is_word));
+    issued_key(word, rest.as_bytes()) == Some(text.len())
+}
+
 fn run(bytes: &[u8], wanted: impl Fn(u8) -> bool) -> usize {
     bytes.iter().position(|&byte| !wanted(byte)).unwrap_or(bytes.len())
 }

@@ -6,9 +6,11 @@ mod answers;
 mod credentials;
 mod flags;
 mod keys;
+mod parts;
 mod path;
 mod personal;
 mod restore;
+mod values;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -50,6 +52,18 @@ impl Mask<'_> {
     /// Where a reviewer should take care: hidden values, and obvious personal data.
     pub fn flags(&self, object: &Object) -> Vec<Flag> {
         flags::find(&Masker::new(self), object, &Paths::start(&path::parse(self.paths)))
+    }
+
+    /// Whether a credential is hidden that is less than the whole value of a field.
+    pub fn hides_a_part(&self, object: &Object) -> bool {
+        parts::any_hidden(&Masker::new(self), object, &Paths::start(&path::parse(self.paths)))
+    }
+
+    /// The texts and numbers that are hidden whole.
+    pub fn hidden_values(&self, object: &Object) -> Vec<String> {
+        let (paths, mut hidden) = (path::parse(self.paths), Vec::new());
+        values::collect(&Masker::new(self), object, &Paths::start(&paths), &mut hidden);
+        hidden
     }
 
     /// Puts the originals back wherever an editor left a masked value as it was shown.

@@ -37,6 +37,9 @@ impl Approval {
         if self.kind != Kind::Call {
             return Err(Refusal::GrantNotAllowed("questions and tasks are always asked afresh"));
         }
+        if self.needs_reveal {
+            return Err(Refusal::GrantNotAllowed("a masked part of it must be read each time"));
+        }
         if !self.is_settled_by(person) || self.terms.require_evidence {
             return Err(Refusal::GrantNotAllowed("it needs more than one person's word"));
         }

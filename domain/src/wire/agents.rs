@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Time;
-use crate::policy::{InputTool, LevelRange};
+use crate::json::Object;
+use crate::policy::{InputTool, Level, LevelRange, Ruling, Verdict};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
@@ -59,4 +60,36 @@ pub struct LevelsRequest {
 pub struct Levels {
     /// In the order of `tool_names`.
     pub items: Vec<LevelRange>,
+}
+
+/// A policy that need not be saved, and a call to try it on.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct TrialRequest {
+    pub yaml: String,
+    pub tool_name: String,
+    pub tool_params: Object,
+    #[serde(default)]
+    pub context: Object,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub struct Trial {
+    pub verdict: Verdict,
+    pub level: Level,
+    pub rule: String,
+    pub effect: Option<String>,
+    /// What the agent would be told, if the call is denied.
+    pub denial: Option<String>,
+    pub approvers: Vec<Vec<String>>,
+    pub timeout: u32,
+}
+
+impl From<Ruling> for Trial {
+    fn from(Ruling { verdict, rule, denial, effect, terms, .. }: Ruling) -> Self {
+        let (level, approvers, timeout) = (terms.level, terms.approvers, terms.timeout);
+        Self { verdict, level, rule, effect, denial, approvers, timeout }
+    }
 }

@@ -48,6 +48,9 @@ pub struct ApprovalView {
     pub on_rejection: OnRejection,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub require_evidence: bool,
+    /// Masking hides part of a text or a list, so each approver must reveal the arguments first.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub needs_reveal: bool,
     /// Each set needs a vote from one of its own. Empty: all who may decide.
     pub approvers: Vec<Vec<String>>,
     pub required_votes: usize,
@@ -161,6 +164,13 @@ pub struct ClaimRequest {
     pub claim_token: String,
     /// The arguments that are about to run.
     pub tool_params: Object,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct ContinueRequest {
+    pub claim_token: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -178,3 +178,41 @@ fn a_mailing_list_does_not_bury_a_credential() {
     let flags = Mask::default().flags(params.as_object().unwrap());
     assert_eq!((flags.len(), flags[50].path.as_str()), (51, "/password"));
 }
+
+#[test]
+fn a_masked_part_is_told_from_a_masked_field() {
+    let key = format!("sk-{}", "a1B2".repeat(6));
+    let mask = Mask { paths: &["ids[0]".into(), "note".into()], secrets: &["007310".into()] };
+    let hides_a_part = |params: &Value| mask.hides_a_part(params.as_object().unwrap());
+    for plain in [
+        json!({"config": [{"api_key": "x"}], "auth": {"command": "TOKEN=x"}, "openai": key}),
+        json!({"fields": [{"name": "password", "value": "x"}]}),
+        json!({"ids": ["x"], "note": "TOKEN=x"}),
+        json!({"text": "the code is 007310", "codes": [7310], "quote": "a [masked] b"}),
+    ] {
+        assert!(!hides_a_part(&plain), "{plain}");
+    }
+    let many_fields = vec![json!({"password": "x"}); 100];
+    for partial in [
+        json!({"command": "echo token=reboot"}),
+        json!({"command": format!("{key} x")}),
+        json!({"steps": [{"argv": ["rm", "--token", "/home"]}]}),
+        json!({"argv": [["rm", key]]}),
+        json!({"env": {"token=reboot": 1}}),
+        json!({"first": many_fields, "then": "token=reboot"}),
+    ] {
+        assert!(hides_a_part(&partial), "{partial}");
+    }
+}
+
+#[test]
+fn values_that_are_hidden_whole_are_listed() {
+    let key = format!("sk-{}", "a1B2".repeat(6));
+    let params = json!({
+        "auth": {"user": "root", "pin": 1234, "n": 1}, "argv": ["--token", "abcd", key],
+        "dob": "1990-01-01", "text": "plain",
+    });
+    let mask = Mask { paths: &["dob".into()], secrets: &[] };
+    let hidden = mask.hidden_values(params.as_object().unwrap());
+    assert_eq!(hidden, ["root", "1234", "abcd", &key, "1990-01-01"]);
+}

@@ -3,9 +3,13 @@
 use axum::Json;
 use axum::extract::State;
 use sayso_domain::actor::Permission;
+use sayso_domain::approval::Payload;
 use sayso_domain::limits::POLICY_BYTES;
-use sayso_domain::wire::{AgentView, FreezeRequest, Page, PolicyView, Problem};
-use sayso_domain::{Scope, policy};
+use sayso_domain::policy::{self, Policy};
+use sayso_domain::wire::{
+    AgentView, FreezeRequest, Page, PolicyView, Problem, Trial, TrialRequest,
+};
+use sayso_domain::{Scope, check};
 use serde::Deserialize;
 use utoipa_axum::routes;
 
@@ -20,6 +24,7 @@ pub fn routes() -> Routes {
         .routes(routes!(list))
         .routes(routes!(get_policy, put_policy))
         .routes(routes!(versions))
+        .routes(routes!(trial))
         .routes(routes!(freeze))
 }
 
@@ -114,6 +119,20 @@ async fn versions(
         .page(&PolicyVersion::of(&scope).descending(), paging.cursor(), paging.limit()?)
         .await?;
     Ok(Json(versions.map(|policy| policy_view(policy.value, Vec::new()))))
+}
+
+/// What a policy would say about a call
+///
+/// Neither is stored.
+#[utoipa::path(post, path = "/v1/projects/{project}/policy/trial", tag = "Settings", request_body = TrialRequest, responses((status = 200, body = Trial)))]
+async fn trial(access: MemberAccess, body: Result<Body<TrialRequest>>) -> Result<Json<Trial>> {
+    access.require_any(&[Permission::View, Permission::Configure])?;
+    let TrialRequest { yaml, tool_name, tool_params: params, context } = body?.0;
+    check::label("tool_name", &tool_name)?;
+    let payload = Payload { params, context, ..Payload::default() };
+    payload.check_size()?;
+    let policy = Policy::parse(&yaml).map_err(Problem::from)?;
+    Ok(Json(policy.rule_on(&payload.as_call(&tool_name)).into()))
 }
 
 /// Freeze or unfreeze an agent

@@ -10,7 +10,7 @@ use axum::response::{IntoResponse, Response};
 use sayso_domain::approval::{Case, Command};
 use sayso_domain::limits::WAIT_MAX_S;
 use sayso_domain::wire::{
-    ApprovalView, ClaimRequest, CreateRequest, OutcomeRequest, ReasonRequest,
+    ApprovalView, ClaimRequest, ContinueRequest, CreateRequest, OutcomeRequest, ReasonRequest,
 };
 use serde::Deserialize;
 use utoipa_axum::routes;
@@ -25,6 +25,7 @@ pub fn routes() -> Routes {
         .routes(routes!(create))
         .routes(routes!(get))
         .routes(routes!(claim))
+        .routes(routes!(go_on))
         .routes(routes!(outcome))
         .routes(routes!(cancel))
 }
@@ -88,6 +89,21 @@ async fn claim(
     let token = request.claim_token.clone();
     let command = Command::Claim { request, rules: policies::rules(&app, &access.agent).await? };
     Ok(reply(&app, &approvals::act(&app, &access.caller, id, &command).await?, Some(&token)))
+}
+
+/// Ask whether a claimed call may go on
+///
+/// For a tool that runs in several rounds: before each but the first.
+#[utoipa::path(post, path = "/v1/approvals/{id}/continue", tag = "Agents", request_body = ContinueRequest, responses((status = 200, body = ApprovalView)))]
+async fn go_on(
+    State(app): State<App>,
+    access: AgentAccess,
+    Path(Id { id }): Path<Id>,
+    Body(ContinueRequest { claim_token }): Body<ContinueRequest>,
+) -> Result<Response> {
+    let rules = policies::rules(&app, &access.agent).await?;
+    let command = Command::Continue { claim_token: claim_token.clone(), rules };
+    Ok(reply(&app, &approvals::act(&app, &access.caller, id, &command).await?, Some(&claim_token)))
 }
 
 /// Report what came of a claimed call

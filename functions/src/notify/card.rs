@@ -14,6 +14,7 @@ const TITLE_CHARS: usize = 150;
 const FACT_CHARS: usize = 256;
 const NOTE_CHARS: usize = 500;
 pub const CUT: &str = "This preview is cut. Open the review page to read all of it.";
+const REVEAL: &str = "A masked part could be a command. To approve, reveal it in Sayso.";
 pub const OPEN: &str = "Open in Sayso";
 
 #[derive(Default)]
@@ -89,6 +90,7 @@ impl Card {
                 ("Reason", view.reason),
             ],
         );
+        card.notes.extend((is_pending && view.needs_reveal).then(|| REVEAL.into()));
         let arguments = view.tool_params.filter(|params| !params.is_empty());
         card.arguments = arguments
             .map(|params| visible(&format!("{:#}", serde_json::Value::from(params))).into());

@@ -10,7 +10,8 @@ from ..runs import Run
 
 def use_every_kind_of_secret(project, hook_url):
     """Returns the secrets, and then the content that people may see but the raw table may not."""
-    secrets = {name: unique(name) for name in ("password", "answer", "state", "token", "lease")}
+    kinds = ("password", "inline", "answer", "state", "token", "lease")
+    secrets = {name: unique(name) for name in kinds}
     content = {name: unique(name) for name in ("argument", "context", "edit", "reason", "note")}
     secrets["channel"] = "whsec_" + base64.b64encode(unique().encode() * 2).decode()
     channel = {"kind": "webhook", "name": "hook", "url": hook_url, "secret": secrets["channel"]}
@@ -22,14 +23,15 @@ def use_every_kind_of_secret(project, hook_url):
     question = run.submit("ask_otp", {"account": "main"})
     ok(reviewer.approve(question, response=secrets["answer"]))
     ok(agent.claim(question))
-    hidden = {"login": {"password": secrets["password"]}, "code": secrets["answer"]}
+    hidden = {"login": {"api_key": secrets["password"]}, "code": secrets["answer"]}
+    hidden["command"] = f"login --password {secrets['inline']}"
     params = {**hidden, "text": content["argument"]}
     ok(reviewer.reject(run.submit("other", params), content["reason"]))
     call = run.submit(params=params, context={"tenant": content["context"]})
     ok(run.park(call, state=secrets["state"]))
-    ok(reviewer.act(call, "reveal"))
     edited = {**reviewer.read(call)["tool_params"], "text": content["edit"]}
     ok(reviewer.act(call, "edit", tool_params=edited, revision=1))
+    ok(reviewer.act(call, "reveal"))
     ok(reviewer.approve(call, revision=2, reason=content["reason"]))
     ok(run.resume(secrets["lease"]))
     refused(agent.claim(call), 409)

@@ -14,8 +14,8 @@ use sayso_domain::approval::{OutcomeStatus, Status};
 use sayso_domain::json::Object;
 use sayso_domain::policy::{InputTool, LevelRange};
 use sayso_domain::wire::{
-    ApprovalView, ClaimRequest, CreateRequest, InputTools, Levels, LevelsRequest, OutcomeRequest,
-    ReasonRequest,
+    ApprovalView, ClaimRequest, ContinueRequest, CreateRequest, InputTools, Levels, LevelsRequest,
+    OutcomeRequest, ReasonRequest,
 };
 use serde::Serialize;
 use serde::de::IgnoredAny;
@@ -155,6 +155,20 @@ impl Permit {
     pub fn edits(&self) -> Option<&str> {
         let approval = self.approval();
         approval.next_step.as_ref().filter(|_| approval.revision > 1).map(|step| &*step.message)
+    }
+
+    /// For the next round of a call that has begun. If that must not run, the call ends as failed.
+    pub async fn renew(self) -> Result<Self, Blocked> {
+        let request = ContinueRequest { claim_token: self.attempt.claim_token.clone() };
+        let reply = retry::send::<ApprovalView>(self.attempt.post("continue", &request), BRIEFLY);
+        let error = match reply.await {
+            Ok(reply) if reply.body.claimed => return Ok(self),
+            Ok(_) => anyhow!("the claim was lost"),
+            Err(error) => error,
+        };
+        let note = format!("The call was stopped between two rounds: {error:#}.");
+        self.report(OutcomeStatus::Failed, Some(note)).await;
+        Err(Blocked::Failed(error))
     }
 
     /// The tool has run either way, so a failure to report is only a warning.

@@ -23,7 +23,7 @@ impl Relay {
         let id = &request["id"];
         let resumed = self.unfinished.lock().remove(&round_key(&request, &request["params"]));
         let permit = match resumed {
-            Some(permit) => Ok(permit),
+            Some(permit) => permit.renew().await,
             None => self.hold(&request, &cancelled).await,
         };
         match permit {

@@ -2,9 +2,9 @@
 
 use std::num::NonZeroUsize;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use reqwest::Method;
-use sayso_domain::wire::{ApprovalView, DecideRequest, Decision, Page};
+use sayso_domain::wire::{ApprovalView, DecideRequest, Decision, Empty, Page, Revealed};
 use uuid::Uuid;
 
 use super::card::{card, from_now, standing};
@@ -72,15 +72,27 @@ fn inbox(page: &Page<ApprovalView>) -> String {
 #[derive(clap::Args)]
 pub struct Show {
     id: Uuid,
+    /// Show the arguments unmasked, which is audited
+    #[arg(long)]
+    reveal: bool,
     #[command(flatten)]
     output: Output,
 }
 
 impl Show {
     pub async fn run(self) -> Result<()> {
-        let read =
-            Project::open().await?.request(Method::GET, &["approvals", &self.id.to_string()]);
-        self.output.print(&client::json(read).await?, card)
+        let (project, id) = (Project::open().await?, self.id.to_string());
+        let revealed: Option<Revealed> = match self.reveal {
+            true => Some(project.post(&["approvals", &id, "reveal"], &Empty {}).await?),
+            false => None,
+        };
+        let read = project.request(Method::GET, &["approvals", &id]);
+        let mut approval: ApprovalView = client::json(read).await?;
+        if let Some(Revealed { revision, tool_params }) = revealed {
+            ensure!(revision == approval.revision, "the call has just been edited; ask again");
+            approval.tool_params = Some(tool_params);
+        }
+        self.output.print(&approval, card)
     }
 }
 

@@ -38,7 +38,12 @@ pub fn card(approval: &ApprovalView) -> String {
         ("Answer", a.response.clone()),
         ("Outcome", a.outcome.as_ref().map(|outcome| outcome.status.to_string())),
         ("Warning", review.and_then(|review| review.warning.clone())),
-        ("Not for you", pending.and(review).and_then(|r| Some(r.cannot_approve.clone()?.detail))),
+        match pending.and(review).and_then(|review| review.cannot_approve.clone()) {
+            Some(problem) if problem.code == "reveal_required" => {
+                ("Masked", Some(format!("{}: sayso show --reveal {}", problem.detail, a.id)))
+            }
+            problem => ("Not for you", problem.map(|problem| problem.detail)),
+        },
         ("Page", Some(a.url.clone())),
     ];
     // One line each, so that an agent's text cannot pass for a field.

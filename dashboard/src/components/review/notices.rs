@@ -2,7 +2,6 @@
 
 use leptos::prelude::*;
 use sayso_domain::approval::{DecidedBy, Kind, Status};
-use sayso_domain::mask::MASKED;
 use sayso_domain::policy::Reversibility;
 use sayso_domain::text::is_invisible;
 use sayso_domain::wire::ApprovalView;
@@ -54,7 +53,6 @@ pub fn warnings(call: &ApprovalView) -> Vec<AnyView> {
     let irreversible = reversibility == Some(Reversibility::Irreversible);
     let hides = call.tool_name.contains(is_invisible)
         || call.tool_params.iter().flatten().any(|(key, value)| hides_characters(key, value));
-    let masks = call.tool_params.iter().flatten().any(|(_, value)| masks_a_part(value));
     let mut flagged = Vec::new();
     for name in call.flags.iter().map(|flag| flag_name(flag.kind)) {
         if !flagged.contains(&name) {
@@ -65,21 +63,12 @@ pub fn warnings(call: &ApprovalView) -> Vec<AnyView> {
     let warnings = [
         ("warning", irreversible.then(|| t!("warn-irreversible"))),
         ("warning", hides.then(|| t!("warn-invisible"))),
-        ("warning", masks.then(|| t!("warn-masked"))),
+        ("warning", call.needs_reveal.then(|| t!("warn-masked"))),
         ("warning", call.review.as_ref().and_then(|review| review.warning.clone())),
         ("info", (!flagged.is_empty()).then(|| t!("warn-flags", kinds = flagged.join(", ")))),
         ("info", (call.revision > 1).then_some(edited)),
     ];
     warnings.into_iter().filter_map(|(tone, text)| Some(notice(tone, exposed(&text?)))).collect()
-}
-
-fn masks_a_part(value: &Value) -> bool {
-    match value {
-        Value::String(text) => text != MASKED && text.contains(MASKED),
-        Value::Array(items) => items.iter().any(masks_a_part),
-        Value::Object(object) => object.values().any(masks_a_part),
-        _ => false,
-    }
 }
 
 fn hides_characters(key: &str, value: &Value) -> bool {

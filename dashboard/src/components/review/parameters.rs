@@ -14,11 +14,15 @@ use crate::submission::Submission;
 pub fn parameters(card: Card) -> AnyView {
     let (raw, revealed) = (RwSignal::new(false), RwSignal::new(None::<Revealed>));
     let reveal = Submission::default();
+    let unmasked = move || {
+        let revision = card.call.with(|call| call.revision);
+        revealed.get().filter(|it| it.revision == revision).map(|it| it.tool_params)
+    };
     // A memo, so that what the reviewer has folded survives changes to the rest of the call.
     let shown = Memo::new(move |_| {
+        let unmasked = unmasked();
         card.call.with(|call| {
-            let unmasked = revealed.get().filter(|it| it.revision == call.revision);
-            let arguments = unmasked.map(|it| it.tool_params).or_else(|| call.tool_params.clone());
+            let arguments = unmasked.or_else(|| call.tool_params.clone());
             (arguments.filter(|_| call.erased_at.is_none()), call.flags.clone())
         })
     });
@@ -31,7 +35,7 @@ pub fn parameters(card: Card) -> AnyView {
 
     let tools = move || {
         let unmask = move || reveal.send(card.post("reveal"), move |it| revealed.set(Some(it)));
-        let masking = match revealed.get() {
+        let masking = match unmasked() {
             Some(_) => Some(button("mask-again", "quiet small", move || revealed.set(None))),
             None => can_reveal().then(|| button("reveal", "quiet small", unmask)),
         };

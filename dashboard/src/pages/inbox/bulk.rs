@@ -17,9 +17,10 @@ use crate::session::Session;
 
 pub type Marked = RwSignal<Vec<Uuid>>;
 
-/// Two-person calls, questions and tasks are taken one at a time.
+/// Two-person calls, questions, tasks and calls that must be revealed are taken one at a time.
 pub fn suits(call: &ApprovalView) -> bool {
-    call.status == Status::Pending && call.kind == Kind::Call && call.level < Level::L3
+    let is_plain = call.kind == Kind::Call && call.level < Level::L3 && !call.needs_reveal;
+    call.status == Status::Pending && is_plain
 }
 
 pub fn toggle(session: Session, marked: Marked, call: &ApprovalView) {

@@ -117,7 +117,7 @@ fn bench(session: Session, path: String, history: Remote, page: Memo<Page<Policy
         warnings,
     );
     let side = (
-        section("try-a-call", (), trial(text)),
+        section("try-a-call", (), trial(session, text)),
         replay,
         section("versions", (), move || {
             page.with(|page| (versions(page, writable.then_some(write)), history.more(page)))

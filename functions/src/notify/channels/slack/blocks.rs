@@ -71,7 +71,8 @@ pub fn for_app(app: &App, channel_id: Uuid, case: &Case) -> Value {
     let mut buttons = Vec::new();
     if approval.is_pending() && shows_whole(app, case) {
         // A click proves nobody's identity, so it would only be refused.
-        if approval.terms.level < Level::L3 || !app.verifies_identities() {
+        let needs_identity = approval.terms.level == Level::L3 && app.verifies_identities();
+        if !needs_identity && !approval.needs_reveal {
             buttons.push(button(Decision::Approved, "approve", "primary"));
         }
         buttons.push(button(Decision::Rejected, "reject", "danger"));
