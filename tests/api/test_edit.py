@@ -58,6 +58,16 @@ def test_an_edit_into_a_two_person_rule_raises_the_level(project, owner):
     assert ok(owner.approve(call, revision=2, reason="Mine."))["status"] == "pending"
 
 
+def test_an_edit_into_a_two_person_rule_keeps_no_vote_from_before(project):
+    rules = [{"approvers": ["finance"]}, {"approvers": ["legal"]}]
+    rules.append({"when": "param.amount > 1000", "level": "L3"})
+    call = project.agent(policy(tools=[{"shop.refund": rule} for rule in rules])).submit()
+    voted = ok(project.member(groups=["finance"]).approve(call))
+    assert (voted["level"], len(voted["votes"])) == ("L2", 1)
+    edited = ok(edit(project.member(groups=["legal"]), call, {"amount": 5000}))
+    assert (edited["level"], edited["votes"]) == ("L3", [])
+
+
 @pytest.mark.parametrize("amount", [80, 5])
 def test_an_edit_clears_votes_and_never_lowers_the_level(project, owner, amount):
     call = project.agent(TIERS).submit(params={"amount": 5000})

@@ -43,6 +43,7 @@ def test_an_email_shows_the_call_as_text_and_its_links_decide_nothing(mail_proje
     for method in ("GET", "HEAD"):
         reviewer.request(method, call["url"])
     assert agent.read(call)["status"] == "pending"
+    ok(reviewer.approve(call))
 
 
 def test_no_email_holds_a_sensitive_answer(mail_project, mailpit):
@@ -92,7 +93,12 @@ def test_a_burst_of_500_calls_gives_a_digest(start_server, mailpit):
     at_once([lambda: [agent.submit() for _ in range(125)]] * 4)
 
     digest = mailpit.wait_for(reviewer.email, "500 calls are waiting in default")
-    assert digest["HTML"].count("href=") == 21
+    links = re.findall('href="(.*?)"', digest["HTML"])
+    assert len(links) == 21
+    for method in ("GET", "HEAD"):
+        for link in links:
+            reviewer.request(method, link)
+    assert len(reviewer.inbox(status="pending", limit=200)) == 500
     subjects = [email["Subject"] for email in mailpit.emails(reviewer.email)]
     assert subjects.count("Approval needed: shop.refund") == 5
     # A slow machine spreads the burst over more windows, and each has its digest.
