@@ -1,12 +1,17 @@
 //! The embedded table, with what DynamoDB adds to it: faults, transaction tokens and lagging indexes.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use fastrand::Rng;
+use sayso_domain::Time;
+use sayso_functions::secrets::Keyring;
 use sayso_functions::store::Place;
+use sayso_functions::store::definition::{DUE, PARTITION, SORT};
 use sayso_functions::store::embedded::{Embedded, Reply};
 use serde_json::{Value, json};
 
+use crate::indexes::{Indexes, rows_of};
 use crate::wire::Call;
 
 pub const TABLE: &str = "sayso";
@@ -16,7 +21,7 @@ pub enum Fault {
     /// Nothing happens, and the answer is a 500.
     Failure,
     Throttling,
-    /// A write meets another transaction, or a read leaves half of its keys unprocessed.
+    /// A write meets another transaction, or half of a call's keys or events are left unprocessed.
     Contention,
     /// It happens, but the connection breaks.
     LostReply,
@@ -28,12 +33,14 @@ pub type Birth = (u64, usize);
 
 pub struct Database {
     pub table: Embedded,
-    /// A second table, which gets each write late and answers the queries on indexes.
-    indexes: Embedded,
-    /// The step from which the indexes show an item's latest write, and that write.
-    late: HashMap<Place, (u64, Value)>,
+    /// None where the table has its own, which never lag.
+    pub indexes: Option<Indexes>,
     pub lag_steps: u64,
-    births: HashMap<Place, Birth>,
+    pub writes: usize,
+    /// When each item has work ahead of it, whatever the indexes say.
+    pub due: HashMap<Place, Time>,
+    /// Each item's birth, and the step of its latest write.
+    lives: HashMap<Place, (Birth, u64)>,
     committed_tokens: HashSet<String>,
 }
 
@@ -41,111 +48,114 @@ pub fn place(item: &Value) -> Place {
     serde_json::from_value(json!({"partition": item["pk"]["S"], "sort": item["sk"]["S"]})).unwrap()
 }
 
-fn ask(table: &Embedded, operation: &str, body: &Value) -> Reply {
-    table.answer(operation, body.to_string().as_bytes())
-}
-
-fn error(status: u16, name: &str, mut body: Value) -> Reply {
-    body["__type"] = format!("com.amazonaws.dynamodb.v20120810#{name}").into();
+pub fn error(status: u16, name: &str, mut body: Value) -> Reply {
+    body["__type"] = name.into();
     (status, body.to_string())
 }
 
 impl Database {
-    pub fn new([table, indexes]: [Embedded; 2]) -> Self {
-        let (late, births, committed_tokens) = Default::default();
-        Self { table, indexes, late, lag_steps: 0, births, committed_tokens }
+    pub async fn new(is_exclusive: bool, keyring: &Arc<Keyring>) -> Self {
+        let (lag_steps, writes, due, lives, committed_tokens) = Default::default();
+        let (table, indexes) =
+            (Embedded::in_memory().unwrap(), (!is_exclusive).then(Indexes::default));
+        let database = Self { table, indexes, lag_steps, writes, due, lives, committed_tokens };
+        if is_exclusive {
+            database.table.clone().into_store(keyring.clone()).await.unwrap();
+        } else {
+            let key = |name, kind| json!({"AttributeName": name, "KeyType": kind});
+            let text = |name| json!({"AttributeName": name, "AttributeType": "S"});
+            let definition = json!({
+                "TableName": TABLE,
+                "BillingMode": "PAY_PER_REQUEST",
+                "KeySchema": [key(PARTITION, "HASH"), key(SORT, "RANGE")],
+                "AttributeDefinitions": [text(PARTITION), text(SORT)],
+            });
+            database.ask("CreateTable", &definition);
+        }
+        database
     }
 
     pub fn birth(&self, place: &Place) -> Option<Birth> {
-        self.births.get(place).copied()
+        self.lives.get(place).map(|(birth, _)| *birth)
+    }
+
+    pub fn was_written_after(&self, place: &Place, step: u64) -> bool {
+        self.lives.get(place).is_some_and(|(_, written_at)| *written_at > step)
     }
 
     pub fn scan(&self) -> Vec<Value> {
-        let (_, page) = ask(&self.table, "Scan", &json!({"TableName": TABLE}));
-        let page: Value = serde_json::from_str(&page).unwrap();
+        let mut page = self.ask("Scan", &json!({"TableName": TABLE}));
         assert!(page["LastEvaluatedKey"].is_null(), "the table has outgrown one page");
-        page["Items"].as_array().unwrap().clone()
+        std::mem::take(page["Items"].as_array_mut().unwrap())
     }
 
     pub fn answer(&mut self, call: &Call, fault: Option<Fault>, step: u64) -> Option<Reply> {
-        let Call { operation, body, .. } = call;
+        let Call { operation, body, bytes, .. } = call;
         let token = body["ClientRequestToken"].as_str();
-        let reply = match (fault, operation.as_str()) {
-            (Some(Fault::Failure), _) => error(500, "InternalServerError", json!({})),
-            (Some(Fault::Throttling), _) => error(400, "ThrottlingException", json!({})),
+        let reply = match (fault, operation.as_str(), &mut self.indexes) {
+            (Some(Fault::Failure), ..) => error(500, "InternalServerError", json!({})),
+            (Some(Fault::Throttling), ..) => error(400, "ThrottlingException", json!({})),
             // DynamoDB reports a transaction that it has committed as a success, and does not repeat it.
             _ if token.is_some_and(|token| self.committed_tokens.contains(token)) => {
                 (200, "{}".into())
             }
-            (Some(Fault::Contention), "TransactWriteItems") => {
+            (Some(Fault::Contention), "TransactWriteItems", _) => {
                 let reasons = json!({"CancellationReasons": [{"Code": "TransactionConflict"}]});
                 error(400, "TransactionCanceledException", reasons)
             }
-            (Some(Fault::Contention), "PutItem") => {
+            (Some(Fault::Contention), "PutItem", _) => {
                 error(400, "TransactionConflictException", json!({}))
             }
-            (Some(Fault::Contention), "BatchGetItem") => self.read_half(body.clone()),
-            (_, "Query") if body["IndexName"].is_string() => self.query_index(body, step),
-            (_, "PutItem" | "TransactWriteItems") => {
-                let reply = ask(&self.table, operation, body);
-                if reply.0 == 200 {
+            (Some(Fault::Contention), "BatchGetItem", _) => self.read_half(body.clone()),
+            (_, "Query", Some(indexes)) if body["IndexName"].is_string() => {
+                indexes.query(body, step)
+            }
+            _ => {
+                let reply = self.table.answer(operation, bytes);
+                if reply.0 == 200 && call.is_write() {
                     self.committed_tokens.extend(token.map(String::from));
-                    self.note_written(body, step);
+                    self.note_written(call, step);
                 }
                 reply
             }
-            _ => ask(&self.table, operation, body),
         };
-        assert!(!reply.1.contains("ValidationException"), "DynamoDB refuses a call: {}", reply.1);
+        let is_invalid = reply.0 != 200 && reply.1.contains("ValidationException");
+        assert!(!is_invalid, "DynamoDB refuses a call: {}", reply.1);
         (fault != Some(Fault::LostReply)).then_some(reply)
+    }
+
+    fn ask(&self, operation: &str, body: &Value) -> Value {
+        let (status, reply) = self.table.answer(operation, body.to_string().as_bytes());
+        assert_eq!(status, 200, "{reply}");
+        serde_json::from_str(&reply).unwrap()
     }
 
     fn read_half(&self, mut body: Value) -> Reply {
         let keys = body["RequestItems"][TABLE]["Keys"].as_array_mut().unwrap();
         keys.sort_by_cached_key(|key| (self.birth(&place(key)), format!("{:?}", place(key))));
         let left = keys.split_off(keys.len().div_ceil(2));
-        let mut reply: Value =
-            serde_json::from_str(&ask(&self.table, "BatchGetItem", &body).1).unwrap();
+        let mut reply = self.ask("BatchGetItem", &body);
         if !left.is_empty() {
             reply["UnprocessedKeys"] = json!({TABLE: {"Keys": left}});
         }
         (200, reply.to_string())
     }
 
-    fn note_written(&mut self, body: &Value, step: u64) {
-        let alone = vec![json!({"Put": body})];
-        for (position, write) in
-            body["TransactItems"].as_array().unwrap_or(&alone).iter().enumerate()
-        {
-            let (place, copy) = match (write["Put"].get("Item"), write["Delete"].get("Key")) {
-                (Some(item), _) => {
-                    (place(item), json!({"Put": {"TableName": TABLE, "Item": item}}))
-                }
-                (_, Some(key)) => (place(key), json!({"Delete": {"TableName": TABLE, "Key": key}})),
-                _ => continue,
-            };
-            let birth = *self.births.entry(place.clone()).or_insert((step, position));
-            // Each item lags by its own time, so an index can show half of a transaction.
-            let mut rng = Rng::with_seed(step << 32 | birth.0 << 8 | birth.1 as u64);
-            let shown_at = step + rng.u64(0..=self.lag_steps);
-            if self.late.get(&place).is_some_and(|(earlier, _)| *earlier <= step) {
-                self.update_indexes(step);
+    fn note_written(&mut self, call: &Call, step: u64) {
+        self.writes += 1;
+        for (position, item) in call.items().into_iter().enumerate() {
+            let place = place(item);
+            let (birth, written_at) =
+                self.lives.entry(place.clone()).or_insert(((step, position), step));
+            *written_at = step;
+            self.due.remove(&place);
+            let due_at = item[DUE.sort]["S"].as_str();
+            self.due.extend(due_at.map(|at| (place.clone(), at.parse().unwrap())));
+            if let Some(indexes) = &mut self.indexes {
+                // Each item lags by its own time, so an index can show half of a transaction.
+                let mut rng = Rng::with_seed(step << 32 | birth.0 << 8 | birth.1 as u64);
+                indexes.write(place, rows_of(item), step, rng.u64(0..=self.lag_steps));
             }
-            self.late.insert(place, (shown_at, copy));
-        }
-    }
-
-    fn query_index(&mut self, body: &Value, step: u64) -> Reply {
-        self.update_indexes(step);
-        ask(&self.indexes, "Query", body)
-    }
-
-    pub fn update_indexes(&mut self, step: u64) {
-        let shown = self.late.extract_if(|_, (shown_at, _)| *shown_at <= step);
-        let writes: Vec<_> = shown.map(|(_, (_, write))| write).collect();
-        for writes in writes.chunks(100) {
-            let reply = ask(&self.indexes, "TransactWriteItems", &json!({"TransactItems": writes}));
-            assert_eq!(reply.0, 200, "{}", reply.1);
         }
     }
 }

@@ -3,80 +3,78 @@
 
 #![allow(clippy::unwrap_used, clippy::panic)]
 
+mod batch;
+mod bus;
 mod chaos;
 mod checks;
 mod clients;
+mod crashes;
 mod database;
+mod indexes;
 mod receiver;
 mod scheduler;
 mod server;
+mod tally;
 mod tenant;
 mod wire;
 mod world;
 
+use std::fmt;
 use std::ops::Range;
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::thread;
 
-use world::World;
+use batch::Report;
 
-const QUICK_BATCH: u64 = 4;
+const QUICK_BATCH: usize = 40;
 
-/// The trace, and whether the guarantees held. If not, a panic has printed why.
-fn simulate(seed: u64) -> (Vec<String>, bool) {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-    let _context = runtime.enter();
-    let mut world = World::new(seed, &runtime);
-    let held = catch_unwind(AssertUnwindSafe(|| {
-        world.suffer();
-        world.heal();
-        checks::all(&mut world);
-    }));
-    (world.trace, held.is_ok())
+struct Seed(usize);
+
+impl Seed {
+    fn simulate(&self) -> Report {
+        batch::play(self.0 as u64, |world| {
+            world.suffer();
+            world.heal();
+            checks::all(world);
+        })
+    }
 }
 
-fn seeds() -> Range<u64> {
-    let number = |name| std::env::var(name).ok().map(|text| text.parse::<u64>().unwrap());
+impl fmt::Display for Seed {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "seed {}", self.0)
+    }
+}
+
+fn seeds(usual_count: usize) -> Range<usize> {
+    let number = |name| std::env::var(name).ok().map(|text| text.parse::<usize>().unwrap());
     let (first, count) = (number("SAYSO_SEED"), number("SAYSO_SEEDS"));
-    let count = count.unwrap_or(if first.is_some() { 1 } else { QUICK_BATCH });
+    let count = count.unwrap_or(if first.is_some() { 1 } else { usual_count });
     first.unwrap_or(0)..first.unwrap_or(0) + count
 }
 
 #[test]
 fn the_guarantees_hold() {
-    let seeds = seeds();
-    let (next, failed) = (AtomicU64::new(seeds.start), parking_lot::Mutex::new(Vec::new()));
-    let work = || {
-        while let seed = next.fetch_add(1, Ordering::Relaxed)
-            && seeds.contains(&seed)
-        {
-            // A panic's message names its thread, and so the seed.
-            let named = thread::Builder::new().name(format!("seed {seed}"));
-            let outcome = named.spawn(move || simulate(seed)).unwrap().join();
-            let (trace, held) = outcome.unwrap_or_default();
-            if seeds.end - seeds.start == 1 {
-                println!("{}", trace.join("\n"));
-            }
-            failed.lock().extend((!held).then_some(seed));
+    let seeds = seeds(QUICK_BATCH);
+    let is_replay = seeds.len() == 1;
+    let failed = batch::play_all("seeds", seeds.map(Seed), |seed| {
+        let report = seed.simulate();
+        if is_replay {
+            println!("{}", report.trace.join("\n"));
         }
-    };
-    // A seed spends part of its time asleep.
-    let threads = 2 * thread::available_parallelism().unwrap().get();
-    thread::scope(|scope| (0..threads).for_each(|_| drop(scope.spawn(work))));
-    let failed = failed.into_inner();
+        report
+    });
     assert!(failed.is_empty(), "replay each of {failed:?} with SAYSO_SEED");
 }
 
 #[test]
 fn a_seed_repeats_its_trace() {
-    // One for each kind of store.
-    for seed in [seeds().start, seeds().start + 1] {
-        let [(first, _), (second, _)] = [seed; 2].map(simulate);
-        assert!(first.len() > 100);
-        for (first, second) in first.iter().zip(&second) {
-            assert_eq!(first, second, "seed {seed}");
+    let failed = batch::play_all("seeds played twice", seeds(4).map(Seed), |seed| {
+        let [first, second] = [seed; 2].map(Seed::simulate);
+        assert!(first.trace.len() > 100);
+        for (first, second) in first.trace.iter().zip(&second.trace) {
+            assert_eq!(first, second);
         }
-        assert_eq!(first.len(), second.len());
-    }
+        assert_eq!(first.trace.len(), second.trace.len());
+        first
+    });
+    assert!(failed.is_empty(), "{failed:?}");
 }

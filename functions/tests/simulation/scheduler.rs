@@ -1,4 +1,4 @@
-//! Runs pieces of server work one at a time, each from one DynamoDB call to its next.
+//! Runs pieces of server work one at a time, each from one call to AWS to its next.
 
 use std::task::{Context, Poll, Waker};
 use std::time::Duration;
@@ -7,6 +7,7 @@ use fastrand::Rng;
 use futures_util::future::LocalBoxFuture;
 use sayso_functions::store::embedded::Reply;
 use tokio::runtime::Runtime;
+use tokio::sync::watch;
 
 use crate::database::Fault;
 use crate::wire::{Call, Wire};
@@ -31,7 +32,10 @@ pub struct Task<T> {
     pub calls: Vec<Call>,
     /// Calls whose answers are on their way back.
     pub answered: Vec<(Call, Option<Reply>)>,
+    pub answered_at_step: u64,
     pub last_fault: Option<Fault>,
+    /// Its answers are long on their way, so that others overtake it.
+    pub is_slow: bool,
     future: LocalBoxFuture<'static, T>,
     output: Option<T>,
     rng: Rng,
@@ -40,6 +44,7 @@ pub struct Task<T> {
 pub struct Scheduler<'a, T> {
     pub runtime: &'a Runtime,
     pub wire: Wire,
+    pub receiver_may_answer: watch::Sender<bool>,
     pub tasks: Vec<Task<T>>,
 }
 
@@ -68,9 +73,20 @@ impl<T> Task<T> {
 }
 
 impl<T> Scheduler<'_, T> {
-    pub fn start(&mut self, name: String, rng: Rng, future: LocalBoxFuture<'static, T>) {
-        let (calls, answered, last_fault, output) = Default::default();
-        let mut task = Task { name, calls, answered, last_fault, future, output, rng };
+    pub fn start(&mut self, name: String, mut rng: Rng, future: LocalBoxFuture<'static, T>) {
+        let (calls, answered, answered_at_step, last_fault, output) = Default::default();
+        let is_slow = rng.u8(0..3) == 0;
+        let mut task = Task {
+            name,
+            calls,
+            answered,
+            answered_at_step,
+            last_fault,
+            is_slow,
+            future,
+            output,
+            rng,
+        };
         task.poll(&self.wire);
         self.tasks.push(task);
     }
@@ -88,12 +104,14 @@ impl<T> Scheduler<'_, T> {
     /// Waits until every task is at the database or done, and returns those that are done.
     ///
     /// Timers and sockets move only in here, and each nap ends all earlier ones. So how fast the
-    /// machine is changes nothing.
+    /// machine is changes nothing. For the same reason, a webhook is answered only when its task
+    /// waits for nothing else, which is when one nap has not woken it.
     pub fn settle(&mut self) -> Vec<(String, T)> {
         let mut naps = 0;
         while let Some(away) = self.tasks.iter().find(|task| task.is_away()) {
             naps += 1;
             assert!(naps < NAPS_AT_MOST, "{} hangs", away.name);
+            self.receiver_may_answer.send_replace(naps > 1);
             self.runtime.block_on(tokio::time::sleep(NAP));
             self.tasks.iter_mut().for_each(|task| task.poll(&self.wire));
         }

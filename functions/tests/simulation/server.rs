@@ -1,29 +1,58 @@
 //! Stands for one `sayso serve`, or for the instances of the Lambda functions.
 
 use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use axum::Router;
 use sayso_functions::app::Parts;
+use sayso_functions::bus::Bus;
 use sayso_functions::clock::Clock;
 use sayso_functions::queue::Queue;
 use sayso_functions::secrets::Keyring;
 use sayso_functions::store::{Hint, Store};
-use sayso_functions::{App, Settings, local};
+use sayso_functions::{App, Settings, decision, http, intake};
 use tokio::sync::mpsc::{self, UnboundedReceiver};
 
 use crate::database::TABLE;
 use crate::wire::Wire;
 
+/// Without their OpenAPI document, which is slow to make and to copy.
+static ROUTES: LazyLock<Router<App>> =
+    LazyLock::new(|| intake::routes().merge(decision::routes()).into());
+
 pub struct Server {
+    pub deployment: Deployment,
     pub app: App,
     pub router: Router,
     pub queued: UnboundedReceiver<Hint>,
     deliverers: Vec<Rc<App>>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Deployment {
+    /// The exclusive store, with its cache.
+    Embedded,
+    /// The shared store, and two instances that race over deliveries.
+    Shared,
+    /// The shared store and an event bus. A delivery then goes on beside its webhook, and the
+    /// receiver could not hold that one while it answers another instance's. So there is only one.
+    SharedWithBus,
+}
+
+impl Deployment {
+    pub fn of(seed: u64) -> Self {
+        [Self::SharedWithBus, Self::Embedded, Self::Shared, Self::Embedded][seed as usize % 4]
+    }
+}
+
 impl Server {
-    pub fn start(is_exclusive: bool, wire: &Wire, keyring: &Arc<Keyring>, clock: Clock) -> Self {
+    pub fn start(
+        deployment: Deployment,
+        wire: &Wire,
+        keyring: &Arc<Keyring>,
+        clock: Clock,
+    ) -> Self {
+        let is_exclusive = deployment == Deployment::Embedded;
         let (queue, queued) = mpsc::unbounded_channel();
         let instance = || {
             let settings = Settings {
@@ -32,17 +61,24 @@ impl Server {
                 holds_waits: is_exclusive,
             };
             let open = if is_exclusive { Store::exclusive } else { Store::shared };
-            let store = open(wire.client(), TABLE, keyring.clone());
+            let store = open(wire.dynamodb(), TABLE, keyring.clone());
             let mut parts = Parts::new(settings, store, Queue::Local(queue.clone())).unwrap();
             // Whatever the environment says.
             (parts.identity, parts.notifier.mailer) = (None, None);
-            App::from(Parts { clock: clock.clone(), ..parts })
+            let bus = (deployment == Deployment::SharedWithBus)
+                .then(|| Bus { client: wire.eventbridge(), name: "bus".into() });
+            App::from(Parts { bus, clock: clock.clone(), ..parts })
         };
         let app = instance();
-        let deliverers =
-            if is_exclusive { vec![app.clone()] } else { vec![instance(), instance()] };
-        let deliverers = deliverers.into_iter().map(Rc::new).collect();
-        Self { router: local::router(&app), app, queued, deliverers }
+        let second = (deployment == Deployment::Shared).then(instance);
+        let deliverers = [app.clone()].into_iter().chain(second).map(Rc::new).collect();
+        Self {
+            router: http::router(&app, ROUTES.clone().into()),
+            deployment,
+            app,
+            queued,
+            deliverers,
+        }
     }
 
     /// An instance takes one delivery at a time. Two would wait for each other's turn at a receiver,

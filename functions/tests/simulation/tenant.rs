@@ -39,6 +39,10 @@ approval:
   on_rejection: continue
 ";
 
+pub fn policy_without_refunds() -> String {
+    POLICY.replace("deny: [drop_table]", "deny: [drop_table, refund]")
+}
+
 pub fn scope(project: &str) -> Scope {
     Scope { project: project.into(), environment: projects::DEFAULT.into(), agent: AGENT.into() }
 }

@@ -1,12 +1,19 @@
-//! A DynamoDB client whose calls wait until the scheduler answers them.
+//! AWS clients whose calls wait until the scheduler answers them.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use aws_sdk_dynamodb::Client;
+use aws_sdk_dynamodb::config::auth::{Params, ResolveAuthScheme};
 use aws_sdk_dynamodb::config::retry::{RetryConfig, RetryPartition};
+use aws_sdk_dynamodb::config::timeout::TimeoutConfig;
+use aws_sdk_dynamodb::config::{
+    BehaviorVersion, ConfigBag, Credentials, Region, RuntimeComponents,
+    StalledStreamProtectionConfig,
+};
+use aws_smithy_runtime_api::client::auth::{AuthSchemeId, AuthSchemeOptionsFuture};
 use aws_smithy_runtime_api::client::http::{
-    HttpConnector, HttpConnectorFuture, SharedHttpConnector, http_client_fn,
+    HttpConnector, HttpConnectorFuture, SharedHttpClient, SharedHttpConnector, http_client_fn,
 };
 use aws_smithy_runtime_api::client::orchestrator::{HttpRequest, HttpResponse};
 use aws_smithy_runtime_api::client::result::ConnectorError;
@@ -15,26 +22,66 @@ use sayso_functions::store::embedded::{self, Reply};
 use serde_json::Value;
 use tokio::sync::oneshot;
 
+use crate::database::TABLE;
+
 #[derive(Debug)]
 pub struct Call {
     pub operation: String,
+    pub bytes: Vec<u8>,
     pub body: Value,
     /// None breaks the connection.
     pub reply: oneshot::Sender<Option<Reply>>,
+}
+
+impl Call {
+    pub fn is_write(&self) -> bool {
+        ["PutItem", "TransactWriteItems"].contains(&self.operation.as_str())
+    }
+
+    pub fn is_for_bus(&self) -> bool {
+        self.operation == "PutEvents"
+    }
+
+    /// The items that it puts, and the keys that it deletes or gets.
+    pub fn items(&self) -> Vec<&Value> {
+        let (writes, reads) =
+            (&self.body["TransactItems"], &self.body["RequestItems"][TABLE]["Keys"]);
+        let writes = writes.as_array().into_iter().flatten();
+        let written = writes.filter_map(|it| it["Put"].get("Item").or(it["Delete"].get("Key")));
+        written.chain(self.body.get("Item")).chain(reads.as_array().into_iter().flatten()).collect()
+    }
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Wire(Arc<Mutex<Vec<Call>>>);
 
 impl Wire {
-    /// It has the SDK's own retries, without their waits and with a quota that no other seed shares.
-    pub fn client(&self) -> Client {
-        let connector = SharedHttpConnector::new(self.clone());
+    pub fn dynamodb(&self) -> Client {
         let config = (embedded::client(|_, _| Reply::default()).config().to_builder())
-            .retry_config(RetryConfig::standard().with_max_backoff(Duration::ZERO))
-            .retry_partition(RetryPartition::custom("simulation").build())
-            .http_client(http_client_fn(move |_, _| connector.clone()));
+            .retry_config(retries())
+            .retry_partition(own_quota())
+            .auth_scheme_resolver(Unsigned)
+            .http_client(self.http());
         Client::from_conf(config.build())
+    }
+
+    pub fn eventbridge(&self) -> aws_sdk_eventbridge::Client {
+        let config = aws_sdk_eventbridge::Config::builder()
+            .behavior_version(BehaviorVersion::latest())
+            .region(Region::from_static("simulated"))
+            .endpoint_url("http://127.0.0.1")
+            .credentials_provider(Credentials::new("dummy", "dummy", None, None, "dummy"))
+            .timeout_config(TimeoutConfig::disabled())
+            .stalled_stream_protection(StalledStreamProtectionConfig::disabled())
+            .retry_config(retries())
+            .retry_partition(own_quota())
+            .http_client(self.http());
+        aws_sdk_eventbridge::Client::from_conf(config.build())
+    }
+
+    fn http(&self) -> SharedHttpClient {
+        let connector = SharedHttpConnector::new(self.clone());
+        http_client_fn(move |_, _| connector.clone())
     }
 
     pub fn take(&self) -> Vec<Call> {
@@ -42,13 +89,39 @@ impl Wire {
     }
 }
 
+/// The SDK's own, without their waits.
+fn retries() -> RetryConfig {
+    RetryConfig::standard().with_max_backoff(Duration::ZERO)
+}
+
+/// By default all clients of a process share one quota of retries, and so one seed could change another.
+fn own_quota() -> RetryPartition {
+    RetryPartition::custom("simulation").build()
+}
+
+/// Nobody checks a signature here, and making them would take a tenth of the time.
+#[derive(Debug)]
+struct Unsigned;
+
+impl ResolveAuthScheme for Unsigned {
+    fn resolve_auth_scheme<'a>(
+        &'a self,
+        _: &'a Params,
+        _: &'a ConfigBag,
+        _: &'a RuntimeComponents,
+    ) -> AuthSchemeOptionsFuture<'a> {
+        AuthSchemeOptionsFuture::ready(Ok(vec![AuthSchemeId::from("noAuth").into()]))
+    }
+}
+
 impl HttpConnector for Wire {
     fn call(&self, request: HttpRequest) -> HttpConnectorFuture {
         let (_, operation) =
             request.headers().get("x-amz-target").unwrap().split_once('.').unwrap();
-        let body = serde_json::from_slice(request.body().bytes().unwrap()).unwrap();
+        let bytes = request.body().bytes().unwrap().to_vec();
+        let body = serde_json::from_slice(&bytes).unwrap();
         let (reply, answer) = oneshot::channel();
-        self.0.lock().push(Call { operation: operation.into(), body, reply });
+        self.0.lock().push(Call { operation: operation.into(), bytes, body, reply });
         HttpConnectorFuture::new(async {
             let broken = || ConnectorError::io("the connection broke".into());
             let (status, body) = answer.await.unwrap().ok_or_else(broken)?;

@@ -9,18 +9,21 @@ use fastrand::Rng;
 use lambda_http::Service;
 use sayso_functions::clock::Clock;
 use sayso_functions::secrets::Keyring;
-use sayso_functions::store::embedded::{self, Embedded};
+use sayso_functions::store::embedded;
 use sayso_functions::store::{Hint, Lane, Store};
 use sayso_functions::{Error, delivery, sweeper};
 use serde_json::{Value, json};
 use tokio::runtime::Runtime;
 
+use crate::bus::Bus;
+use crate::checks::cache;
 use crate::clients::{Clients, Exchange, Request};
 use crate::database::{Database, Fault, TABLE};
 use crate::receiver::Receiver;
 use crate::scheduler::Scheduler;
-use crate::server::Server;
-use crate::tenant::{self, OWNER, PROJECTS};
+use crate::server::{Deployment, Server};
+use crate::tally::Tally;
+use crate::tenant::{self, OWNER};
 use crate::wire::Wire;
 
 const START_MICROS: i64 = 1_800_000_000_000_000;
@@ -33,39 +36,45 @@ pub enum Done {
 pub struct World<'a> {
     pub rng: Rng,
     pub trace: Vec<String>,
+    pub tally: Tally,
     pub scheduler: Scheduler<'a, Done>,
     pub server: Server,
     pub database: Database,
+    /// The process dies once the table has taken this many writes.
+    pub fatal_write: Option<usize>,
+    pub bus: Bus,
     /// Reads the table as it is, with no cache and no faults.
     pub inspector: Store,
     pub hints: Vec<Hint>,
     pub receiver: Receiver,
     pub clients: Clients,
     pub keys: HashMap<&'static str, HashMap<&'static str, String>>,
-    step: u64,
+    pub step: u64,
     micros: Arc<AtomicI64>,
 }
 
 impl<'a> World<'a> {
-    /// Odd seeds have the exclusive store with its cache, and even ones the shared store.
     pub fn new(seed: u64, runtime: &'a Runtime) -> Self {
         let keyring = Arc::new(Keyring::parse(&Keyring::new_secret()).unwrap());
-        let tables = [(); 2].map(|()| Embedded::in_memory().unwrap());
-        for table in tables.clone() {
-            runtime.block_on(table.into_store(keyring.clone())).unwrap();
-        }
-        let table = tables[0].clone();
+        let deployment = Deployment::of(seed);
+        let database =
+            runtime.block_on(Database::new(deployment == Deployment::Embedded, &keyring));
+        let table = database.table.clone();
         let direct = embedded::client(move |operation, body| table.answer(operation, body));
         let (wire, micros) = (Wire::default(), Arc::new(AtomicI64::new(START_MICROS)));
+        let (receiver_may_answer, may_answer) = tokio::sync::watch::channel(false);
         let mut rng = Rng::with_seed(seed);
         Self {
-            server: Server::start(seed % 2 == 1, &wire, &keyring, Clock::Manual(micros.clone())),
-            scheduler: Scheduler { runtime, wire, tasks: Vec::new() },
-            database: Database::new(tables),
+            server: Server::start(deployment, &wire, &keyring, Clock::Manual(micros.clone())),
+            scheduler: Scheduler { runtime, wire, receiver_may_answer, tasks: Vec::new() },
+            database,
+            fatal_write: None,
+            bus: Bus::default(),
             inspector: Store::shared(direct, TABLE, keyring),
-            receiver: runtime.block_on(Receiver::start()),
+            receiver: runtime.block_on(Receiver::start(may_answer)),
             clients: Clients::new(rng.fork()),
             trace: Vec::new(),
+            tally: Tally::default(),
             hints: Vec::new(),
             keys: HashMap::new(),
             step: 0,
@@ -75,18 +84,15 @@ impl<'a> World<'a> {
     }
 
     pub fn found_projects(&mut self) {
-        for project in PROJECTS {
+        for &project in self.clients.projects {
             let (app, (keys, founded)) = (self.server.app.clone(), std::sync::mpsc::channel());
             self.start_work(format!("found {project}"), async move {
                 keys.send(tenant::found(app, project).await).map_err(Error::internal)
             });
             self.finish_tasks();
             self.keys.insert(project, founded.recv().unwrap());
-            let url = format!("{}/{project}", self.receiver.url);
-            let body = json!({"kind": "webhook", "name": "hook", "url": url, "events": [
-                "approval_requested", "approval_escalated", "approval_edited", "approval_decided",
-                "run_resumable",
-            ]});
+            let (url, events) = (format!("{}/{project}", self.receiver.url), &self.receiver.events);
+            let body = json!({"kind": "webhook", "name": "hook", "url": url, "events": events});
             self.ask(Request::by(OWNER, project, "POST", "channels", body));
         }
     }
@@ -103,23 +109,31 @@ impl<'a> World<'a> {
     /// The process dies, and with it its work, its timers and its cache.
     pub fn restart(&mut self) {
         self.note("restart");
+        self.tally.add("restarts", 1);
         self.scheduler.tasks.clear();
         self.hints.clear();
-        let clock = self.server.app.clock.clone();
-        self.server = Server::start(true, &self.scheduler.wire, &self.inspector.keyring, clock);
+        let (deployment, clock) = (self.server.deployment, self.server.app.clock.clone());
+        self.server =
+            Server::start(deployment, &self.scheduler.wire, &self.inspector.keyring, clock);
+    }
+
+    pub fn is_dead(&self) -> bool {
+        self.fatal_write == Some(self.database.writes)
     }
 
     pub fn send(&mut self, request: Request) {
         let name = format!("#{} {request}", self.clients.sent.len());
         self.note(format!("{name}: {}", request.body).replace(&self.receiver.url, "RECEIVER"));
         self.clients.sent.push(request.clone());
+        self.tally.add("requests", 1);
+        let text = request.body.as_str().map_or_else(|| request.body.to_string(), String::from);
         let http = axum::http::Request::builder()
             .method(request.method)
             .uri(&request.path)
             .header("authorization", format!("Bearer {}", self.keys[request.home][request.who]))
             .header("content-type", "application/json")
             .header("idempotency-key", request.call.map_or(String::new(), |call| call.to_string()))
-            .body(Body::from(request.body.to_string()));
+            .body(Body::from(text));
         let (response, clock) =
             (self.server.router.call(http.unwrap()), self.server.app.clock.clone());
         let exchange = async move {
@@ -128,17 +142,25 @@ impl<'a> World<'a> {
             let status = response.status().as_u16();
             let body = to_bytes(response.into_body(), usize::MAX).await.unwrap();
             let reply = serde_json::from_slice(&body).unwrap_or_default();
-            Done::Request(Exchange { request, began, ended: clock.now(), status, reply }.into())
+            let ended = clock.now();
+            Done::Request(
+                Exchange { request, began, ended, status, reply, requests_by_then: 0 }.into(),
+            )
         };
         self.scheduler.start(name, self.rng.fork(), Box::pin(exchange));
         self.settle();
     }
 
-    /// Sends a request while nothing fails. It must succeed.
-    pub fn ask(&mut self, request: Request) -> Value {
+    /// Sends a request while nothing fails.
+    pub fn exchange(&mut self, request: Request) -> &Exchange {
         self.send(request);
         self.finish_tasks();
-        let Exchange { request, status, reply, .. } = self.clients.history.last().unwrap();
+        self.clients.history.last().unwrap()
+    }
+
+    /// The same, for one that must succeed.
+    pub fn ask(&mut self, request: Request) -> Value {
+        let Exchange { request, status, reply, .. } = self.exchange(request);
         assert!(*status < 300, "{request}: {reply}");
         reply.clone()
     }
@@ -147,6 +169,22 @@ impl<'a> World<'a> {
         let app = self.server.app.clone();
         let name = format!("sweep {}", self.step);
         self.start_work(name, async move { sweeper::pass(&app).await.map(drop) });
+    }
+
+    pub fn due_hints(&self) -> usize {
+        self.hints.partition_point(|hint| hint.at <= self.server.app.clock.now())
+    }
+
+    /// Starts on the message that has been due the longest, and says whether there was one.
+    pub fn consume_next(&mut self) -> bool {
+        let is_due = self.due_hints() > 0;
+        if is_due {
+            // What happens in the same millisecond is listed in the order of random ids.
+            self.let_pass(1);
+            let hint = self.hints.remove(0);
+            self.consume(hint);
+        }
+        is_due
     }
 
     pub fn consume(&mut self, hint: Hint) {
@@ -173,25 +211,39 @@ impl<'a> World<'a> {
         self.settle();
     }
 
-    /// Lets the database act on a task's calls. The task hears nothing yet.
+    /// Lets the database or the bus act on a task's calls. The task hears nothing yet.
     pub fn execute(&mut self, task: usize, fault: Option<Fault>) {
+        let writes = self.scheduler.tasks[task].calls.iter().filter(|call| call.is_write());
+        let written = cache::at_risk(self, task, writes);
         self.step += 1;
-        let task = &mut self.scheduler.tasks[task];
-        let mut results = Vec::new();
-        for call in std::mem::take(&mut task.calls) {
-            let reply = self.database.answer(&call, fault, self.step);
+        let (mut results, mut answered) = (Vec::new(), Vec::new());
+        for call in std::mem::take(&mut self.scheduler.tasks[task].calls) {
+            if self.is_dead() {
+                break;
+            }
+            let reply = match call.is_for_bus() {
+                true => self.bus.answer(&call, fault),
+                false => self.database.answer(&call, fault, self.step),
+            };
+            self.tally.count_call(&call, fault, reply.as_ref());
             results.push(format!("{} {}", call.operation, reply.as_ref().map_or(0, |it| it.0)));
-            task.answered.push((call, reply));
+            answered.push((call, reply));
         }
-        task.last_fault = fault;
+        let task = &mut self.scheduler.tasks[task];
+        (task.answered, task.answered_at_step, task.last_fault) = (answered, self.step, fault);
         results.sort();
         let fault = fault.map(|fault| format!(" ({fault:?})")).unwrap_or_default();
         let line = format!("  {}: {}{fault}", task.name, results.join(", "));
         self.note(line);
+        written.iter().for_each(|place| cache::is_current(self, place));
     }
 
-    pub fn deliver_answers(&mut self, task: usize) {
-        self.scheduler.deliver_answers(task);
+    pub fn deliver_answers(&mut self, index: usize) {
+        let task = &self.scheduler.tasks[index];
+        let mut overtaken = cache::at_risk(self, index, task.answered.iter().map(|(call, _)| call));
+        overtaken.retain(|place| self.database.was_written_after(place, task.answered_at_step));
+        self.scheduler.deliver_answers(index);
+        overtaken.iter().for_each(|place| cache::is_current(self, place));
         self.settle();
     }
 
@@ -199,6 +251,9 @@ impl<'a> World<'a> {
         while let Some(task) = self.scheduler.tasks.first() {
             if task.answered.is_empty() {
                 self.execute(0, None);
+            }
+            if self.is_dead() {
+                return;
             }
             self.deliver_answers(0);
         }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use sayso_domain::approval::{Approval, DecidedBy, Kind, Status};
+use sayso_domain::approval::{Approval, DecidedBy, Kind, Status, Vote};
 use sayso_domain::wire::ApprovalView;
 use serde_json::json;
 
@@ -38,6 +38,8 @@ pub(super) fn check(world: &World, table: &Table) {
         let sent = world.clients.sent.iter().filter(|request| is_about(request)).collect();
         let story = Story { approval, sent, answered, views };
         story.has_one_outcome();
+        story.never_went_back();
+        story.showed_only_votes_for_its_revision();
         story.kept_its_deadline();
         story.was_claimed_once(table);
         if approval.status == Status::Approved {
@@ -50,8 +52,8 @@ impl Story<'_> {
     /// Of the last revision. Every reply that showed a revision must have shown the same one.
     fn amount(&self) -> u64 {
         let amount = |view: &ApprovalView| view.tool_params.as_ref()?.get("amount")?.as_u64();
-        let shown: BTreeSet<_> =
-            self.views.iter().map(|(_, it)| (it.revision, amount(it))).collect();
+        let whole = self.views.iter().filter(|(_, view)| view.erased_at.is_none());
+        let shown: BTreeSet<_> = whole.map(|(_, it)| (it.revision, amount(it))).collect();
         let revisions: BTreeSet<_> = shown.iter().map(|(revision, _)| revision).collect();
         assert_eq!(shown.len(), revisions.len(), "{} changed within a revision", self.approval.id);
         shown.last().unwrap().1.unwrap_or_default()
@@ -72,6 +74,47 @@ impl Story<'_> {
         }
         for told in self.answered.iter().filter_map(|it| it.reply.get("approval_status")) {
             assert!(told == "pending" || *told == json!(status), "a refusal says {id} is {told}");
+        }
+    }
+
+    /// What one request was told, no later one finds undone or missing.
+    fn never_went_back(&self) {
+        let progress = |view: &ApprovalView| {
+            (
+                view.revision,
+                view.votes.len(),
+                view.decided_at,
+                view.claimed_at,
+                view.outcome.is_some(),
+            )
+        };
+        for (earlier, told) in &self.views {
+            for (later, view) in self.views.iter().filter(|(it, _)| it.began > earlier.ended) {
+                assert!(progress(view) >= progress(told), "{} saw an old state", later.request);
+            }
+            for Exchange { request, status, began, .. } in &self.answered {
+                let may_see = request.home == request.project && *began > earlier.ended;
+                assert!(*status != 404 || !may_see, "{request} did not find a call that exists");
+            }
+        }
+    }
+
+    fn showed_only_votes_for_its_revision(&self) {
+        let shown = self.views.iter().map(|(_, view)| (view.revision, &view.votes));
+        for (revision, votes) in shown.chain([(self.approval.revision, &self.approval.votes)]) {
+            for Vote { email, .. } in votes {
+                let approves = |request: &&Request| {
+                    request.is("decide")
+                        && (request.who, request.home) == (email, request.project)
+                        && request.body["status"] == "approved"
+                        && request.body["revision"] == revision
+                };
+                let id = self.approval.id;
+                assert!(
+                    self.sent.iter().any(approves),
+                    "{email} never approved revision {revision} of {id}"
+                );
+            }
         }
     }
 
@@ -101,7 +144,12 @@ impl Story<'_> {
                 it.request.body == *body && it.request.home == won.request.home && it.status != 503
             };
             for retry in self.answered.iter().filter(is_retry).filter(|it| it.began > won.ended) {
-                assert_eq!(retry.reply["claimed"], true, "the winner's retry of {id} lost");
+                // Once they are erased, nothing shows that its arguments are the same.
+                let is_erased = self.approval.erased_at.is_some_and(|at| at <= retry.ended);
+                assert!(
+                    retry.reply["claimed"] == true || is_erased,
+                    "the winner's retry of {id} lost"
+                );
             }
         }
         let Some(claim) = claim else { return };
@@ -120,7 +168,7 @@ impl Story<'_> {
 
     /// By the tenants' policy as it is written, without asking the code that applies it.
     fn was_rightly_approved(&self, world: &World, table: &Table) {
-        let Approval { id, tool_name, votes, revision, settlement, .. } = self.approval;
+        let Approval { id, tool_name, votes, settlement, .. } = self.approval;
         let settlement = settlement.as_ref().unwrap();
         let needed = if tool_name == "refund" && self.amount() > TWO_PEOPLE_ABOVE { 2 } else { 1 };
         match settlement.by {
@@ -131,19 +179,8 @@ impl Story<'_> {
                 self.had_a_grant_left(world, table);
             }
             DecidedBy::Person => {
-                let approves = |request: &&&Request| {
-                    request.is("decide")
-                        && request.home == request.project
-                        && request.body["status"] == "approved"
-                        && request.body["revision"] == *revision
-                };
-                let willing: Vec<_> = self.sent.iter().filter(approves).map(|it| it.who).collect();
                 let voters: BTreeSet<_> = votes.iter().map(|vote| vote.email.as_str()).collect();
                 for voter in &voters {
-                    assert!(
-                        willing.contains(voter),
-                        "{voter} never approved this revision of {id}"
-                    );
                     assert!(self.is_eligible(voter), "{voter} may not approve {id}");
                 }
                 assert!(voters.len() >= needed, "too few people approved {id}");

@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
 use super::Table;
-use crate::clients::{Exchange, PRIVATE, SECRET};
+use crate::clients::{Exchange, PRIVATE, Request, SECRET};
 use crate::tenant::{AGENT, FINANCE};
 use crate::world::World;
 
@@ -18,6 +18,10 @@ pub(super) fn check(world: &World, table: &Table) {
         if request.home != request.project || is_agent_reviewing || was_removed {
             assert!([401, 403, 404, 503].contains(status), "{request} was let in: {reply}");
         }
+        let is_sent_removal = |it: &Request| it.method == "DELETE" && it.project == request.home;
+        let may_be_gone =
+            request.who == FINANCE[2] && world.clients.sent.iter().any(is_sent_removal);
+        assert!(*status != 401 || may_be_gone || is_agent_reviewing, "{request} was shut out");
         let shown = reply.get("project_id");
         assert!(shown.is_none_or(|project| project == request.home), "{request} saw {reply}");
         assert!(
@@ -28,6 +32,9 @@ pub(super) fn check(world: &World, table: &Table) {
     for (project, body) in world.receiver.mailbox.lock().received.values() {
         assert_eq!(body["project_id"], *project, "a webhook went to another project");
         assert!(!body.to_string().contains(SECRET), "a webhook holds a secret: {body}");
+    }
+    for event in &world.bus.events {
+        assert!(!event.to_string().contains(SECRET), "an event holds a secret: {event}");
     }
     let keys = world.keys.values().flat_map(|keys| keys.values().map(String::as_str));
     let hidden: Vec<_> = keys.chain([SECRET, PRIVATE]).collect();

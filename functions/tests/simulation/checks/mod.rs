@@ -2,9 +2,14 @@
 
 mod approvals;
 mod boundaries;
+pub mod cache;
+mod deletion;
+mod notifications;
+mod policy;
 mod runs;
 mod trail;
 
+pub use deletion::only_tombstones_are_left;
 use sayso_domain::approval::Approval;
 use sayso_domain::run::Run;
 use sayso_functions::store::Record;
@@ -25,15 +30,25 @@ struct Table {
     entries: Vec<Logged>,
 }
 
+impl Table {
+    fn read(world: &World) -> Self {
+        let mut items = world.database.scan();
+        items.sort_by_cached_key(|item| world.database.birth(&place(item)));
+        let mut entries = records::<Logged>(world, &items);
+        // These only carry a seal to the bus.
+        entries.retain(|logged| logged.entry.action != "sealed");
+        Self { approvals: records(world, &items), runs: records(world, &items), entries, items }
+    }
+}
+
 pub fn all(world: &mut World) {
-    let mut items = world.database.scan();
-    items.sort_by_cached_key(|item| world.database.birth(&place(item)));
-    let table = Table {
-        approvals: records(world, &items),
-        runs: records(world, &items),
-        entries: records(world, &items),
-        items,
-    };
+    let table = Table::read(world);
+    world.tally.add("approvals", table.approvals.len());
+    world.tally.add("claims", table.approvals.iter().filter(|it| it.claim.is_some()).count());
+    world.tally.add("webhooks received", world.receiver.mailbox.lock().received.len());
+    world.tally.add("bus events", world.bus.events.len());
+    deletion::check_erasure(world, &table);
+    notifications::check(world, &table);
     trail::check_stored(world, &table);
     runs::check_stored(world, &table);
 
@@ -50,6 +65,7 @@ pub fn all(world: &mut World) {
     runs::resume_the_parked(world, &table);
 
     approvals::check(world, &table);
+    policy::check(world, &table);
     runs::check_leases(world);
     boundaries::check(world, &table);
 }

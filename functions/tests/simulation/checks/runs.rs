@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::{Table, records};
 use crate::clients::{LEASE_S, Request};
-use crate::tenant::{AGENT, PROJECTS};
+use crate::tenant::AGENT;
 use crate::world::World;
 
 pub(super) fn check_stored(world: &World, table: &Table) {
@@ -52,7 +52,7 @@ fn was_offered_once_each_time(run: &Run, table: &Table, name: &str) {
 }
 
 pub(super) fn resume_the_parked(world: &mut World, table: &Table) {
-    for project in PROJECTS {
+    for &project in world.clients.projects {
         let list = Request::by(AGENT, project, "GET", "runs?status=resumable", json!({}));
         let listed = world.ask(list);
         let listed = listed["items"].as_array().unwrap().iter();

@@ -28,6 +28,12 @@ impl Call {
         !self.is_over
     }
 
+    pub fn is_claimable(&self) -> bool {
+        self.seen
+            .as_ref()
+            .is_some_and(|seen| seen.status == Status::Approved && seen.claimed_at.is_none())
+    }
+
     pub(super) fn hear(&mut self, Exchange { request, reply, .. }: &Exchange) {
         let last_words = ["run_ended", "approval_expired", "revoked", "already_claimed"];
         self.is_over |= last_words.iter().any(|code| reply["code"] == *code);
@@ -51,14 +57,20 @@ impl Clients {
     pub(super) fn create(&mut self, project: &'static str) -> Request {
         let others = ["deploy", "lookup", "ask_code", "drop_table"];
         let tool = *others.get(self.rng.usize(0..12)).unwrap_or(&"refund");
+        let amount =
+            AMOUNTS[if self.chance(self.habits.large_refunds) { 2 } else { self.rng.usize(0..2) }];
         let body = json!({
             "tool_name": tool,
-            "tool_params": arguments(tool, self.rng.choice(AMOUNTS).unwrap()),
-            "run_id": (self.rng.u8(0..4) > 0).then(|| self.workers[project].run_id()),
+            "tool_params": arguments(tool, amount),
+            "run_id": self.chance(if self.habits.runs > 0 { 90 } else { 40 }).then(|| self.workers[project].run_id()),
             "invoker_id": (tool != "ask_code" && self.rng.u8(0..3) == 0).then_some(FINANCE[0]),
             "timeout": (self.rng.u8(0..5) == 0).then(|| self.rng.u8(1..3)),
             "claim_token": self.rng.bool().then(|| self.token()),
         });
+        self.submit(project, body)
+    }
+
+    pub fn submit(&mut self, project: &'static str, body: Value) -> Request {
         let number = self.calls.len();
         let create = Request::by(AGENT, project, "POST", "approvals", body);
         let create = Request { call: Some(number), ..create };
@@ -86,12 +98,12 @@ impl Clients {
             (_, 5..7) | (Status::Approved, 13..25) => (AGENT, "claim", claim(any_amount)),
             (_, 7..11) => (person, "decide", decide("rejected")),
             (_, 11..13) => (AGENT, "cancel", json!({})),
-            (Status::Pending, 13..30) => {
+            (Status::Pending, 13..15) => (person, "extend", json!({"seconds": 2})),
+            (Status::Pending, 15..17) => (person, "escalate", json!({})),
+            (Status::Pending, roll) if roll < if seen.votes.is_empty() { 28 } else { 65 } => {
                 let tool_params = arguments(tool, any_amount + u64::from(revision));
                 (person, "edit", json!({"tool_params": tool_params, "revision": revision}))
             }
-            (Status::Pending, 30..32) => (person, "extend", json!({"seconds": 2})),
-            (Status::Pending, 32..34) => (person, "escalate", json!({})),
             (Status::Pending, _) => {
                 let mut body = decide("approved");
                 if tool == "ask_code" {
@@ -101,8 +113,8 @@ impl Clients {
                 }
                 (person, "decide", body)
             }
-            (_, 25..37) => (person, "revoke", json!({})),
-            (_, 37..80) if call.claim_token.is_some() => {
+            (_, 25..33) => (person, "revoke", json!({})),
+            (_, 33..85) if call.claim_token.is_some() => {
                 let body = json!({"claim_token": call.claim_token, "status": "succeeded"});
                 (AGENT, "outcome", body)
             }

@@ -16,6 +16,7 @@ pub struct Request {
     pub project: &'static str,
     pub method: &'static str,
     pub path: String,
+    /// A string is sent as it is.
     pub body: Value,
     /// The number of the call that it is about, which is also its idempotency key.
     pub call: Option<usize>,
@@ -27,6 +28,8 @@ pub struct Exchange {
     pub ended: Time,
     pub status: u16,
     pub reply: Value,
+    /// How many requests had been sent when the reply came.
+    pub requests_by_then: usize,
 }
 
 impl Request {

@@ -14,15 +14,29 @@ use runs::Worker;
 use sayso_functions::store::records::people::Member;
 use serde_json::json;
 
-use crate::tenant::{FINANCE, OWNER, PROJECTS};
+use crate::tenant::{FINANCE, OWNER, PROJECTS, policy_without_refunds};
 
 /// An argument or an answer that only the agent may be shown.
 pub const SECRET: &str = "known-to-the-agent-alone";
 /// Text that people may read, but that is stored encrypted.
 pub const PRIVATE: &str = "not-for-the-raw-table";
 
+/// Each seed has its own, and so spends its few requests on a few kinds of race. All are chances
+/// in 100.
+#[derive(Debug)]
+pub struct Habits {
+    /// That a request is about a run rather than a call.
+    runs: u8,
+    /// That a refund needs two people.
+    large_refunds: u8,
+    /// That the owner changes the policy, removes a member or erases a call.
+    admin: u8,
+}
+
 pub struct Clients {
     rng: Rng,
+    pub habits: Habits,
+    pub projects: &'static [&'static str],
     pub calls: Vec<Call>,
     workers: HashMap<&'static str, Worker>,
     /// Whether or not they were answered.
@@ -30,38 +44,64 @@ pub struct Clients {
     pub history: Vec<Exchange>,
 }
 
+fn deny_refunds(project: &'static str) -> Request {
+    let path = "environments/default/agents/agent/policy";
+    Request::by(OWNER, project, "PUT", path, policy_without_refunds().into())
+}
+
 impl Clients {
-    pub fn new(rng: Rng) -> Self {
+    pub fn new(mut rng: Rng) -> Self {
+        let mut pick = |chances: [u8; 3]| rng.choice(chances).unwrap();
+        let habits = Habits {
+            runs: pick([0, 10, 40]),
+            large_refunds: pick([0, 50, 100]),
+            admin: pick([0, 0, 15]),
+        };
         let workers = PROJECTS.map(|project| (project, Worker::default())).into();
-        Self { rng, calls: Vec::new(), workers, sent: Vec::new(), history: Vec::new() }
+        Self {
+            rng,
+            habits,
+            projects: &PROJECTS[..1],
+            calls: Vec::new(),
+            workers,
+            sent: Vec::new(),
+            history: Vec::new(),
+        }
     }
 
     /// Several at once are about the same call or run, so that they race.
     pub fn next_requests(&mut self) -> Vec<Request> {
-        let project = PROJECTS[usize::from(self.rng.u8(0..5) == 0)];
-        let rivals = self.rng.choice([1, 1, 2, 2, 3]).unwrap();
+        let project =
+            if self.chance(30) { self.projects[self.projects.len() - 1] } else { self.projects[0] };
+        let rivals = self.rng.choice([1, 1, 2, 3, 4]).unwrap();
         let open = self.calls.iter().enumerate().filter(|(_, call)| call.is_open());
-        let open: Vec<_> = open.map(|(number, _)| number).rev().take(3).collect();
+        let open: Vec<_> = open.map(|(number, _)| number).rev().take(2).collect();
         match (self.rng.u8(0..100), self.rng.choice(open)) {
             (0..12, _) | (_, None) => vec![self.create(project)],
             // As a client does whose reply was lost, or is slow.
             (12..22, _) => {
-                let recent = self.sent.len().saturating_sub(6).max(PROJECTS.len());
-                vec![self.sent[self.rng.usize(recent..self.sent.len())].clone()]
+                let recent = self.sent.iter().rev().take(6).filter(|it| !it.is("channels"));
+                vec![self.rng.choice(Vec::from_iter(recent)).unwrap().clone()]
             }
-            (22..38, _) => (0..rivals).map(|_| self.about_run(project)).collect(),
-            (38, _) => {
-                let path = format!("members/{}", Member::id_of(project, FINANCE[2]));
-                vec![Request::by(OWNER, project, "DELETE", &path, json!({}))]
+            // A deny rule matters most between a decision and its claim.
+            (_, Some(call))
+                if self.calls[call].is_claimable() && self.chance(2 * self.habits.admin) =>
+            {
+                vec![deny_refunds(self.calls[call].project)]
             }
-            (39..42, Some(call)) => {
+            _ if self.chance(self.habits.runs) => {
+                (0..rivals).map(|_| self.about_run(project)).collect()
+            }
+            _ if self.chance(self.habits.admin) => self.administer(project),
+            (22..32, Some(call)) if self.projects.len() > 1 => {
                 let request = self.about_call(call);
                 let other = PROJECTS.into_iter().find(|other| *other != request.project).unwrap();
                 // Creating names no project, so with another key it would be that project's call.
                 let home = if request.is("approvals") { request.home } else { other };
                 vec![Request { home, ..request }]
             }
-            (42..45, _) => {
+            (36..40, _) => vec![Request::by(OWNER, project, "GET", "audit/verify", json!({}))],
+            (32..36, _) => {
                 let call = self.rng.usize(0..self.calls.len());
                 vec![self.about_call(call)]
             }
@@ -69,7 +109,32 @@ impl Clients {
         }
     }
 
-    pub fn hear(&mut self, exchange: Exchange) {
+    fn administer(&mut self, project: &'static str) -> Vec<Request> {
+        let is_settled = |number: &usize| {
+            self.calls[*number].seen.as_ref().is_some_and(|seen| seen.decided_at.is_some())
+        };
+        match (self.rng.u8(0..4), (0..self.calls.len()).rfind(is_settled)) {
+            (0, _) => {
+                let path = format!("members/{}", Member::id_of(project, FINANCE[2]));
+                vec![Request::by(OWNER, project, "DELETE", &path, json!({}))]
+            }
+            (1 | 2, Some(number)) => {
+                let Call { project, id, .. } = self.calls[number];
+                let erase = Request::by(
+                    OWNER,
+                    project,
+                    "POST",
+                    &format!("approvals/{id}/erase"),
+                    json!({}),
+                );
+                vec![Request { call: Some(number), ..erase }, self.about_call(number)]
+            }
+            _ => vec![deny_refunds(project)],
+        }
+    }
+
+    pub fn hear(&mut self, mut exchange: Exchange) {
+        exchange.requests_by_then = self.sent.len();
         if exchange.request.home == exchange.request.project {
             self.workers.get_mut(exchange.request.project).unwrap().hear(&exchange);
             if let Some(call) = exchange.request.call {
@@ -77,6 +142,10 @@ impl Clients {
             }
         }
         self.history.push(exchange);
+    }
+
+    fn chance(&mut self, in_100: u8) -> bool {
+        self.rng.u8(0..100) < in_100
     }
 
     fn token(&mut self) -> String {

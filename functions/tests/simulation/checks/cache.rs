@@ -1,0 +1,46 @@
+//! The embedded store's cache never answers with something older than the table has.
+//!
+//! An old item would stay there only for a moment, so this looks right after a late write, and right
+//! after a late answer.
+
+use futures_util::FutureExt;
+use sayso_domain::approval::Approval;
+use sayso_domain::run::Run;
+use sayso_functions::store::records::agents::Agent;
+use sayso_functions::store::records::channels::Delivery;
+use sayso_functions::store::records::entries::Logged;
+use sayso_functions::store::{Place, Record};
+
+use crate::database::place;
+use crate::wire::Call;
+use crate::world::World;
+
+/// The items of a task's calls, unless the last step was its own.
+pub fn at_risk<'a>(
+    world: &World,
+    task: usize,
+    calls: impl Iterator<Item = &'a Call>,
+) -> Vec<Place> {
+    let is_late = world.scheduler.tasks[task].answered_at_step < world.step;
+    let calls = calls.filter(|_| is_late && world.server.app.store.is_exclusive());
+    calls.flat_map(Call::items).map(place).collect()
+}
+
+pub fn is_current(world: &World, place: &Place) {
+    compare::<Approval>(world, place);
+    compare::<Run>(world, place);
+    compare::<Agent>(world, place);
+    compare::<Delivery>(world, place);
+    compare::<Logged>(world, place);
+}
+
+fn compare<T: Record>(world: &World, place: &Place) {
+    let Some(key) = place.as_key::<T>() else { return };
+    // Only the cache answers at once. A read that goes to the table is given up.
+    let Some(cached) = world.server.app.store.get(&key).now_or_never() else {
+        return drop(world.scheduler.wire.take());
+    };
+    let stored = world.inspector.get(&key).now_or_never().unwrap();
+    let [cached, stored] = [cached, stored].map(|it| it.unwrap().map(|it| it.version));
+    assert_eq!(cached, stored, "the cache has an old {}", T::KIND);
+}
