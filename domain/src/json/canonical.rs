@@ -2,7 +2,6 @@
 
 use std::fmt::Write;
 
-use bigdecimal::BigDecimal;
 use serde_json::Value;
 
 use super::Object;
@@ -17,10 +16,12 @@ pub fn canonical(object: &Object) -> String {
 
 /// Whether two values are the same, whatever their key order and the spelling of their numbers.
 pub fn equal(left: &Value, right: &Value) -> bool {
-    let [mut left_text, mut right_text] = [String::new(), String::new()];
-    write_value(left, &mut left_text);
-    write_value(right, &mut right_text);
-    left_text == right_text
+    let text = |value| {
+        let mut text = String::new();
+        write_value(value, &mut text);
+        text
+    };
+    left == right || text(left) == text(right)
 }
 
 fn write_object(object: &Object, out: &mut String) {
@@ -54,13 +55,20 @@ fn write_text(text: &str, out: &mut String) {
     let _ = write!(out, "s{}:{text}", text.len());
 }
 
-fn write_number(digits: &str, out: &mut String) {
-    let _ = match digits.parse::<BigDecimal>() {
-        Ok(number) => {
-            let (mantissa, scale) = number.normalized().into_bigint_and_exponent();
-            write!(out, "d{mantissa}e{};", -scale)
-        }
-        Err(_) => write!(out, "d{digits};"),
+/// The digits without outer zeros, and a power of ten. Big integers would take most of a large
+/// call's time here.
+fn write_number(number: &str, out: &mut String) {
+    let (decimal, exponent) = number.split_once(['e', 'E']).unwrap_or((number, "0"));
+    let Ok(exponent) = exponent.parse::<i64>() else { return out.extend(["d", number, ";"]) };
+    let (whole, fraction) = decimal.split_once('.').unwrap_or((decimal, ""));
+    let digits = [whole.trim_start_matches('-'), fraction].concat();
+    let leading = digits.trim_end_matches('0');
+    let power =
+        i128::from(exponent) + (digits.len() - leading.len()) as i128 - fraction.len() as i128;
+    let sign = if whole.starts_with('-') { "-" } else { "" };
+    let _ = match leading.trim_start_matches('0') {
+        "" => write!(out, "d0e0;"),
+        significant => write!(out, "d{sign}{significant}e{power};"),
     };
 }
 
@@ -85,6 +93,22 @@ mod tests {
         assert!(!same("1", "true"));
         assert!(!same(r#"["a","b"]"#, r#"["as1:b"]"#));
         assert!(!same("[1,2]", "[2,1]"));
+    }
+
+    #[test]
+    fn numbers_are_normalised_as_a_decimal_library_does_it() {
+        let wholes = ["0", "-0", "7", "-120", "1000", "90071992547409930000000000000000000000000"];
+        let fractions = ["", ".0", ".5", ".050", ".000", ".10000000000000000000001"];
+        for exponent in ["", "e0", "E+3", "e-2", "e007", "e-9999"] {
+            for number in wholes.iter().flat_map(|a| fractions.map(|b| format!("{a}{b}{exponent}")))
+            {
+                let decimal = number.parse::<bigdecimal::BigDecimal>().unwrap().normalized();
+                let (mantissa, scale) = decimal.into_bigint_and_exponent();
+                let mut text = String::new();
+                write_number(&number, &mut text);
+                assert_eq!(text, format!("d{mantissa}e{};", -scale), "{number}");
+            }
+        }
     }
 
     #[test]
