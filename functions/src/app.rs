@@ -4,9 +4,9 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
+use sayso_domain::limits::PENDING_PER_AGENT;
 use tokio_util::sync::CancellationToken;
 
-use crate::Result;
 use crate::bus::Bus;
 use crate::clock::Clock;
 use crate::identity::Provider;
@@ -15,6 +15,7 @@ use crate::queue::Queue;
 use crate::store::{Batch, Store};
 use crate::usecases::policies::PolicyCache;
 use crate::usecases::waiting::Waiters;
+use crate::{Error, Result};
 
 /// Work due within this time is queued now. Later work is left to a later sweep, one a minute.
 pub const HORIZON_S: u32 = 90;
@@ -40,6 +41,8 @@ pub struct Parts {
     pub bus: Option<Bus>,
     pub identity: Option<Provider>,
     pub notifier: Notifier,
+    /// How many calls one agent may have pending.
+    pub max_pending: u32,
     pub clock: Clock,
     pub policies: PolicyCache,
     pub waiters: Waiters,
@@ -48,11 +51,12 @@ pub struct Parts {
 }
 
 impl Parts {
-    /// Sign-in and notification settings come from the environment. There is no bus until one is set.
+    /// Sign-in, notification and limit settings come from the environment. There is no bus until one is set.
     pub fn new(settings: Settings, store: Store, queue: Queue) -> Result<Self> {
         Ok(Self {
             identity: Provider::from_env()?,
             notifier: Notifier::from_env(&settings)?,
+            max_pending: max_pending()?,
             settings,
             store,
             queue,
@@ -63,6 +67,13 @@ impl Parts {
             stopping: CancellationToken::new(),
         })
     }
+}
+
+fn max_pending() -> Result<u32> {
+    const NAME: &str = "SAYSO_MAX_PENDING";
+    let Ok(text) = std::env::var(NAME) else { return Ok(PENDING_PER_AGENT) };
+    let limit = text.parse().ok().filter(|&limit| limit > 0);
+    limit.ok_or_else(|| Error::internal(format!("{NAME} must be a whole number above 0")))
 }
 
 impl From<Parts> for App {

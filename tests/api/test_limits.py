@@ -126,3 +126,29 @@ def test_a_page_has_50_items_or_at_most_200(agent, owner):
 
 def test_levels_are_told_for_at_most_1000_tools(agent):
     assert "1000" in cause(agent.post("/v1/levels", {"tool_names": ["a"] * 1001}))
+
+
+def test_an_agent_at_its_pending_limit_gets_429_for_held_calls_only(start_server):
+    project = start_server(env={"SAYSO_MAX_PENDING": "2"}).project
+    owner, agent = project.owner, project.agent(gate())
+    agent.submit(key="c1")
+    agent.submit()
+
+    def count():
+        """Reading the trail seals it, as a sweep would, and sealing counts."""
+        ok(owner.get(f"{owner.path}/audit"))
+
+    eventually(lambda: count() or agent.create().status_code == 429)
+    assert "2 pending" in refused(agent.create(), 429, "too_many_pending")["detail"]
+    ok(agent.create(key="c1"), 200)
+    assert agent.submit("shop.list")["status"] == "approved"
+    project.agent(name="other").submit()
+    for call in owner.inbox(status="pending", agent=agent.name):
+        ok(agent.cancel(call))
+    eventually(lambda: count() or agent.create().status_code == 201)
+
+
+@pytest.mark.parametrize("limit", ["0", "many"])
+def test_a_bad_pending_limit_stops_the_start(new_server, limit):
+    stopped = new_server(env={"SAYSO_MAX_PENDING": limit}).run("serve", "--listen", "127.0.0.1:0")
+    assert (stopped.returncode, "SAYSO_MAX_PENDING" in stopped.stderr) == (1, True)

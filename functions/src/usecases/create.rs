@@ -2,7 +2,6 @@
 
 use sayso_domain::actor::Person;
 use sayso_domain::approval::{Case, Opening, Rules, open, replay};
-use sayso_domain::limits::PENDING_PER_AGENT;
 use sayso_domain::run::Run;
 use sayso_domain::wire::CreateRequest;
 use sayso_domain::{Refusal, check};
@@ -79,9 +78,8 @@ async fn open_new(
         salt: salt(),
     };
     let transition = open(opening, app.clock.now())?;
-    if transition.case.approval.is_pending() && access.agent.pending >= PENDING_PER_AGENT {
-        let detail =
-            format!("this agent has {PENDING_PER_AGENT} pending approvals, which is the limit");
+    if transition.case.approval.is_pending() && access.agent.pending >= app.max_pending {
+        let detail = format!("this agent is at its limit of {} pending approvals", app.max_pending);
         return Err(Error::refused(429, "too_many_pending", detail));
     }
     approvals::commit(app, caller, Before { approval: None, run }, transition).await

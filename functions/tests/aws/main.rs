@@ -5,5 +5,6 @@
 mod cost;
 mod limits;
 mod queues;
+mod sign_in;
 mod table;
 mod world;
