@@ -88,11 +88,11 @@ impl World {
         let app = App::from(parts);
 
         let (system, now) = (Caller::system("shop"), app.clock.now());
-        let key = |owner: &_| Some(Issued::owner_key(owner, true, now));
-        let issued = projects::create(&app, &system, "owner@example.com", key).await.unwrap();
+        let key = |owner: &_| Issued::owner_key(owner, true, now);
+        let issued = projects::create_with(&app, &system, "owner@example.com", key).await.unwrap();
         let url = serve(local::router(&app)).await;
         let http = reqwest::Client::builder().no_proxy().build().unwrap();
-        Self { app, micros, http, url, owner_key: issued.unwrap().token, receivers, receivers_url }
+        Self { app, micros, http, url, owner_key: issued.token, receivers, receivers_url }
     }
 
     async fn ask(&self, path: &str, body: Option<Value>) -> Value {

@@ -39,14 +39,15 @@ impl Init {
                 "{directory} is already initialised; to get in, run: sayso sign-in-link --data {directory}"
             );
         }
-        let issue = |owner: &_| Some(Issued::owner_key(owner, true, app.clock.now()));
-        let issued = projects::create(&app, &Caller::system(DEFAULT), &self.owner, issue).await;
+        let issue = |owner: &_| Issued::owner_key(owner, true, app.clock.now());
+        let issued =
+            projects::create_with(&app, &Caller::system(DEFAULT), &self.owner, issue).await;
         let issued = issued.with_context(|| format!("cannot initialise {directory}"))?;
 
         let project = NewProject {
             project: DEFAULT.into(),
             environment: DEFAULT.into(),
-            owner_key: issued.map(|issued| issued.token),
+            owner_key: Some(issued.token),
         };
         if self.json {
             println!("{}", serde_json::to_string(&project)?);

@@ -68,7 +68,7 @@ impl Serve {
 
         let is_new = app.store.get(&Project::at(DEFAULT)).await?.is_none();
         if is_new {
-            projects::create(&app, &Caller::system(DEFAULT), &self.owner, |_| None).await?;
+            projects::create(&app, &Caller::system(DEFAULT), &self.owner).await?;
         }
         println!("Sayso is listening on {address}");
         // Only at the first start, since output often ends up in logs.

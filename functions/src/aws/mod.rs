@@ -69,7 +69,7 @@ pub async fn found_first_project(app: &App, owner: &str) -> Result<()> {
     if exists().await? {
         return Ok(());
     }
-    match projects::create(app, &Caller::system(DEFAULT), owner, |_| None).await {
+    match projects::create(app, &Caller::system(DEFAULT), owner).await {
         // Another instance may have started at the same moment.
         Err(error) if !exists().await? => Err(error),
         _ => Ok(()),

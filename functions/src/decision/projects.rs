@@ -35,13 +35,13 @@ async fn create(
         admin.caller.route == Route::Dashboard,
     );
     let issue = if is_browser { Issued::cookie } else { Issued::owner_key };
-    let issued = projects::create(&app, &caller, &admin.person.email, |owner| {
-        Some(issue(owner, admin.holder.verified, app.clock.now()))
+    let issued = projects::create_with(&app, &caller, &admin.person.email, |owner| {
+        issue(owner, admin.holder.verified, app.clock.now())
     })
     .await?;
 
-    let cookie = issued.as_ref().filter(|_| is_browser).map(|issued| [cookies::set(&app, issued)]);
-    let owner_key = issued.filter(|_| !is_browser).map(|issued| issued.token);
+    let cookie = is_browser.then(|| [cookies::set(&app, &issued)]);
+    let owner_key = (!is_browser).then_some(issued.token);
     let project = NewProject { project: name, environment: projects::DEFAULT.into(), owner_key };
     Ok((StatusCode::CREATED, cookie, Json(project)).into_response())
 }

@@ -15,39 +15,46 @@ use crate::{App, Error, Result};
 /// The name of the first project, and of each project's first environment.
 pub const DEFAULT: &str = "default";
 
-/// Founds the project `caller.project`, and gives its owner the credential that `issue` makes.
-pub async fn create(
+/// Founds the project `caller.project`. Its owner gets in by a link.
+pub async fn create(app: &App, caller: &Caller, owner: &str) -> Result<()> {
+    found(app, caller, &first_member(app, caller, owner)?, Batch::new()).await
+}
+
+/// The same, and gives the owner the credential that `issue` makes, in the same write.
+pub async fn create_with(
     app: &App,
     caller: &Caller,
     owner: &str,
-    issue: impl Fn(&Member) -> Option<Issued>,
-) -> Result<Option<Issued>> {
-    let name = &caller.project;
-    check::name("the project's name", name)?;
-    let (owner, now) = (check::email(owner)?, app.clock.now());
-    let member = Member {
-        has_signed_in: true,
-        ..members::new(name, &owner, Permission::ALL.into(), Vec::new(), now)
-    };
-    let issued = issue(&member);
+    issue: impl FnOnce(&Member) -> Issued,
+) -> Result<Issued> {
+    let owner = first_member(app, caller, owner)?;
+    let (issued, mut batch) = (issue(&owner), Batch::new());
+    credentials::add(app, caller, &mut batch, &issued).await?;
+    found(app, caller, &owner, batch).await.map(|()| issued)
+}
 
-    let mut batch = Batch::new();
+fn first_member(app: &App, caller: &Caller, email: &str) -> Result<Member> {
+    check::name("the project's name", &caller.project)?;
+    let (email, now) = (check::email(email)?, app.clock.now());
+    let member = members::new(&caller.project, &email, Permission::ALL.into(), Vec::new(), now);
+    Ok(Member { has_signed_in: true, ..member })
+}
+
+async fn found(app: &App, caller: &Caller, owner: &Member, mut batch: Batch) -> Result<()> {
+    let name = &caller.project;
     batch.insert(&Project {
         name: name.clone(),
         environments: vec![DEFAULT.into()],
-        owner: owner.clone(),
-        created_at: now,
+        owner: owner.email.clone(),
+        created_at: owner.created_at,
     })?;
-    batch.insert(&member)?;
-    if let Some(issued) = &issued {
-        credentials::add(app, caller, &mut batch, issued).await?;
-    }
-    let event = Event::new("project_created", &caller.actor).with("owner", owner);
+    batch.insert(owner)?;
+    let event = Event::new("project_created", &caller.actor).with("owner", &owner.email);
     match audit::commit(app, batch, audit::entry(app, caller, event)).await {
         Err(Error::Conflict) => {
             Err(Error::refused(409, "already_exists", format!("the project {name} exists")))
         }
-        result => result.map(|()| issued),
+        result => result,
     }
 }
 

@@ -135,11 +135,12 @@ impl World {
             ..Parts::new(settings, store, queue).unwrap()
         });
 
-        let issue = |owner: &_| Some(Issued::owner_key(owner, true, app.clock.now()));
+        let issue = |owner: &_| Issued::owner_key(owner, true, app.clock.now());
         let founder = Caller::system("default");
-        let owner = projects::create(&app, &founder, "owner@example.com", issue).await.unwrap();
+        let owner =
+            projects::create_with(&app, &founder, "owner@example.com", issue).await.unwrap();
         let router = aws::api::router(&app, intake::routes().merge(decision::routes()));
-        let owner = owner.unwrap().token;
+        let owner = owner.token;
         let mut world = Self { app, cloud, router, agent: String::new(), owner, micros };
         let key = world.person("POST", &format!("{AGENT}/keys"), json!({})).await;
         world.agent = key["key"].as_str().unwrap().into();

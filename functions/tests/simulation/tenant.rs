@@ -50,7 +50,7 @@ pub fn scope(project: &str) -> Scope {
 /// Returns the keys, by who holds them.
 pub async fn found(app: App, project: &'static str) -> HashMap<&'static str, String> {
     let (system, scope, now) = (Caller::system(project), scope(project), app.clock.now());
-    projects::create(&app, &system, OWNER, |_| None).await.unwrap();
+    projects::create(&app, &system, OWNER).await.unwrap();
     let agent = credentials::create_agent_key(&app, &system, &scope, None).await.unwrap();
     let owner = app.store.get(&Member::with_email(project, OWNER)).await.unwrap().unwrap().value;
     policies::save(&app, &system, &members::as_person(&owner), &scope, POLICY).await.unwrap();

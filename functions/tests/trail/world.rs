@@ -60,10 +60,10 @@ impl World {
         let parts = Parts::new(settings, store, Queue::Local(queue)).unwrap();
         let app = App::from(Parts { clock: Clock::Manual(micros.clone()), ..parts });
 
-        let issue = |owner: &_| Some(Issued::owner_key(owner, true, app.clock.now()));
+        let issue = |owner: &_| Issued::owner_key(owner, true, app.clock.now());
         let system = Caller::system("default");
-        let issued = projects::create(&app, &system, "owner@example.com", issue).await;
-        let (owner_key, agent_key) = (issued.unwrap().unwrap().token, String::new());
+        let issued = projects::create_with(&app, &system, "owner@example.com", issue).await;
+        let (owner_key, agent_key) = (issued.unwrap().token, String::new());
         let world = Self { app, table, micros, fault, owner_key, agent_key, hints: hints.into() };
         let key = world.owner("POST", "environments/default/agents/shop/keys", json!({})).await;
         Self { agent_key: key["key"].as_str().unwrap().into(), ..world }
