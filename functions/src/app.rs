@@ -3,7 +3,7 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use futures_util::{StreamExt, TryStreamExt, stream};
+use futures_util::{StreamExt, stream};
 use sayso_domain::limits::PENDING_PER_AGENT;
 use tokio_util::sync::CancellationToken;
 
@@ -12,7 +12,7 @@ use crate::clock::Clock;
 use crate::identity::Provider;
 use crate::notify::Notifier;
 use crate::queue::Queue;
-use crate::store::{Batch, Store};
+use crate::store::{Batch, Hint, Key, Store};
 use crate::usecases::policies::PolicyCache;
 use crate::usecases::waiting::Waiters;
 use crate::{Error, Result};
@@ -93,20 +93,35 @@ impl Deref for App {
 impl App {
     /// Writes all of `batch` or none of it, then tells the queues of work that is due soon.
     pub async fn commit(&self, batch: Batch) -> Result<()> {
-        let mut hints = self.store.write(batch).await?;
+        self.hint(self.store.write(batch).await?).await;
+        Ok(())
+    }
+
+    /// Commits any number of writes that need not happen together. After an error, some have.
+    pub async fn commit_each(&self, batch: Batch) -> Result<()> {
+        let writes = stream::iter(self.store.pieces(batch)).map(|piece| self.store.write(piece));
+        let (mut writes, mut hints) = (writes.buffer_unordered(WRITES_AT_ONCE), Vec::new());
+        let mut outcome = Ok(());
+        while let Some(written) = writes.next().await {
+            outcome = outcome.and(written.map(|more| hints.extend(more)));
+        }
+        self.hint(hints).await;
+        outcome
+    }
+
+    pub async fn delete<T>(&self, key: Key<T>) -> Result<()> {
+        let mut batch = Batch::new();
+        batch.delete(key);
+        self.commit(batch).await
+    }
+
+    async fn hint(&self, mut hints: Vec<Hint>) {
         let now = self.clock.now();
         hints.retain(|hint| hint.at <= now.plus_s(HORIZON_S));
         // The table is the truth, and the sweeper finds what a lost hint leaves undone.
         if let Err(error) = self.queue.send(hints, now).await {
             tracing::warn!(%error, "could not queue work; it is left to the sweeper");
         }
-        Ok(())
-    }
-
-    /// Commits any number of writes that need not happen together. After an error, some have.
-    pub async fn commit_each(&self, batch: Batch) -> Result<()> {
-        let commits = stream::iter(self.store.pieces(batch)).map(|piece| self.commit(piece));
-        commits.buffer_unordered(WRITES_AT_ONCE).try_collect().await
     }
 
     /// Whether a person can prove who they are to someone other than an admin.

@@ -11,21 +11,15 @@ use sayso_domain::wire::{
 };
 use sayso_domain::{Scope, check};
 use serde::Deserialize;
-use utoipa_axum::routes;
 
-use crate::http::{Body, Paging, Path, Query, Routes, read_body};
+use crate::http::{Body, Paging, Path, Query, Routes, read_body, routes};
 use crate::store::records::agents::{Agent, PolicyVersion};
 use crate::usecases::credentials::MemberAccess;
 use crate::usecases::{Caller, policies, projects};
 use crate::{App, Error, Result};
 
 pub fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(list))
-        .routes(routes!(get_policy, put_policy))
-        .routes(routes!(versions))
-        .routes(routes!(trial))
-        .routes(routes!(freeze))
+    routes![list, get_policy, put_policy, versions, trial, freeze]
 }
 
 /// The route's `{env}` and `{agent}`.

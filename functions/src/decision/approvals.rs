@@ -6,16 +6,15 @@ use sayso_domain::actor::{Permission, Person};
 use sayso_domain::approval::Case;
 use sayso_domain::audit::Entry;
 use sayso_domain::wire::{ApprovalView, Page};
-use utoipa_axum::routes;
 
-use crate::http::{Id, Paging, Path, Query, Routes};
+use crate::http::{Id, Paging, Path, Query, Routes, routes};
 use crate::usecases::credentials::MemberAccess;
 use crate::usecases::inbox::{self, Filter};
 use crate::usecases::{approvals, audit, members};
 use crate::{App, Result};
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(list)).routes(routes!(get)).routes(routes!(timeline))
+    routes![list, get, timeline]
 }
 
 /// The inbox

@@ -6,9 +6,8 @@ use axum::http::StatusCode;
 use sayso_domain::actor::Permission;
 use sayso_domain::run::Grant;
 use sayso_domain::wire::{GrantView, Page};
-use utoipa_axum::routes;
 
-use crate::http::{Id, Paging, Path, Query, Routes};
+use crate::http::{Id, Paging, Path, Query, Routes, routes};
 use crate::store::records::agents::Agent;
 use crate::store::records::runs::{GrantPointer, run_at};
 use crate::usecases::credentials::MemberAccess;
@@ -16,7 +15,7 @@ use crate::usecases::runs;
 use crate::{App, Error, Result};
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(list)).routes(routes!(revoke))
+    routes![list, revoke]
 }
 
 /// The grants that can still be used

@@ -5,20 +5,16 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use sayso_domain::actor::Permission;
 use sayso_domain::wire::{AgentKeyRequest, KeyView, NewKey, Page, PersonalKeyRequest};
-use utoipa_axum::routes;
 
 use super::agents::AgentPath;
-use crate::http::{Body, Id, Paging, Path, Query, Routes};
+use crate::http::{Body, Id, Paging, Path, Query, Routes, routes};
 use crate::store::records::credentials::{Credential, Holder};
 use crate::store::records::people::Member;
 use crate::usecases::credentials::{self, MemberAccess};
 use crate::{App, Result};
 
 pub fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(list, create_personal))
-        .routes(routes!(create_for_agent))
-        .routes(routes!(revoke))
+    routes![list, create_personal, create_for_agent, revoke]
 }
 
 /// The caller's own keys; for admins, all keys

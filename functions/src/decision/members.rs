@@ -5,16 +5,15 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use sayso_domain::actor::Permission;
 use sayso_domain::wire::{Invitation, InviteRequest, MemberChange, MemberView, Page};
-use utoipa_axum::routes;
 
-use crate::http::{Body, Id, Paging, Path, Query, Routes};
+use crate::http::{Body, Id, Paging, Path, Query, Routes, routes};
 use crate::store::records::people::Member;
 use crate::usecases::credentials::MemberAccess;
 use crate::usecases::members;
 use crate::{App, Result};
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(list, invite)).routes(routes!(change, remove))
+    routes![list, invite, change, remove]
 }
 
 /// The members

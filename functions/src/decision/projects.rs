@@ -7,15 +7,14 @@ use axum::response::{IntoResponse, Response};
 use sayso_domain::Refusal;
 use sayso_domain::actor::{Permission, Route};
 use sayso_domain::wire::{Named, NewProject, Page};
-use utoipa_axum::routes;
 
-use crate::http::{Body, Memberships, Routes, cookies};
+use crate::http::{Body, Memberships, Routes, cookies, routes};
 use crate::usecases::credentials::{Issued, MemberAccess};
 use crate::usecases::{Caller, projects};
 use crate::{App, Result};
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(create)).routes(routes!(environments, add_environment))
+    routes![create, environments, add_environment]
 }
 
 /// Found a project

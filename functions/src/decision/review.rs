@@ -7,24 +7,17 @@ use sayso_domain::approval::Command;
 use sayso_domain::wire::{
     ApprovalView, DecideRequest, EditRequest, Empty, ExtendRequest, ReasonRequest, Revealed,
 };
-use utoipa_axum::routes;
 use uuid::Uuid;
 
 use super::approvals::view_among;
-use crate::http::{Body, Id, Path, Routes};
+use crate::http::{Body, Id, Path, Routes, routes};
 use crate::secrets::salt;
 use crate::usecases::credentials::MemberAccess;
 use crate::usecases::{approvals, policies};
 use crate::{App, Result};
 
 pub fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(decide))
-        .routes(routes!(edit))
-        .routes(routes!(revoke))
-        .routes(routes!(extend))
-        .routes(routes!(escalate))
-        .routes(routes!(reveal))
+    routes![decide, edit, revoke, extend, escalate, reveal]
 }
 
 /// Approve, reject or answer

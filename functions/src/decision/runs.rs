@@ -7,17 +7,16 @@ use sayso_domain::check;
 use sayso_domain::run::RunStatus;
 use sayso_domain::wire::{Empty, Page, RunView};
 use serde::Deserialize;
-use utoipa_axum::routes;
 
 use super::agents::AgentPath;
-use crate::http::{Body, Paging, Path, Query, Routes, RunId};
+use crate::http::{Body, Paging, Path, Query, Routes, RunId, routes};
 use crate::store::records::runs::runs_in;
 use crate::usecases::credentials::MemberAccess;
 use crate::usecases::{projects, runs};
 use crate::{App, Result};
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(list)).routes(routes!(get)).routes(routes!(cancel))
+    routes![list, get, cancel]
 }
 
 #[derive(Deserialize, utoipa::IntoParams)]

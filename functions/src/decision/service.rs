@@ -5,15 +5,14 @@ use std::sync::LazyLock;
 use axum::extract::State;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
-use utoipa_axum::routes;
 
-use crate::http::{Routes, openapi};
+use crate::http::{Routes, openapi, routes};
 use crate::store::records::people::Project;
 use crate::usecases::projects::DEFAULT;
 use crate::{App, Result, intake};
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(health)).routes(routes!(document))
+    routes![health, document]
 }
 
 /// Whether Sayso is ready

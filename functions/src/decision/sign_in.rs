@@ -7,20 +7,15 @@ use axum::http::{HeaderMap, StatusCode};
 use axum::response::{AppendHeaders, IntoResponse, Response};
 use sayso_domain::actor::Route;
 use sayso_domain::wire::{Me, Membership, RedeemRequest, SignInMethods};
-use utoipa_axum::routes;
 
-use crate::http::{Body, Memberships, Routes, cookies, require_own_origin};
+use crate::http::{Body, Memberships, Routes, cookies, require_own_origin, routes};
 use crate::store::{Batch, Record};
 use crate::usecases::credentials::{self, MemberAccess, TokenKind};
 use crate::usecases::{projects, sign_in};
 use crate::{App, Result};
 
 pub fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(methods))
-        .routes(routes!(redeem))
-        .routes(routes!(sign_out))
-        .routes(routes!(me))
+    routes![methods, redeem, sign_out, me]
 }
 
 /// The ways to sign in

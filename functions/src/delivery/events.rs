@@ -11,13 +11,13 @@ use crate::{App, Result};
 
 pub async fn publish(app: &App, entry: &Entry) -> Result<()> {
     let Some(bus) = &app.bus else { return Ok(()) };
-    // A few at a time, since each can have large arguments.
+    bus.publish(&with_arguments(app, vec![entry.clone()]).await?).await?;
     for keys in riders(app, entry).await?.chunks(EVENTS_PER_CALL) {
         let found = app.store.get_all(keys).await?.into_iter().map(|logged| logged.value);
         let waiting = found.filter(|logged| logged.announcement == Announcement::WithSeal);
         bus.publish(&with_arguments(app, waiting.map(|it| it.entry).collect()).await?).await?;
     }
-    bus.publish(&with_arguments(app, vec![entry.clone()]).await?).await
+    Ok(())
 }
 
 async fn riders(app: &App, entry: &Entry) -> Result<Vec<Key<Logged>>> {

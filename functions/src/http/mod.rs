@@ -5,6 +5,7 @@ mod connection;
 pub mod cookies;
 mod extract;
 pub mod openapi;
+mod routing;
 
 use std::time::Instant;
 
@@ -19,15 +20,15 @@ use axum::response::{IntoResponse, Response};
 use axum::{Json, Router};
 pub use connection::announce_close;
 pub use extract::{Body, Id, Paging, Path, Query, RunId, read_body, read_json};
+pub use routing::Routes;
+pub(crate) use routing::routes;
 use tracing::Instrument;
-use utoipa_axum::router::OpenApiRouter;
 
 use crate::{App, Error};
 
-pub type Routes = OpenApiRouter<App>;
-
 pub fn router(app: &App, routes: Routes) -> Router {
-    Router::from(routes)
+    routes
+        .router
         .fallback(async || Error::not_found("route"))
         .method_not_allowed_fallback(async || {
             Error::refused(405, "method_not_allowed", "this route has no such method")

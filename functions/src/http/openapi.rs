@@ -19,7 +19,7 @@ use super::Routes;
 struct Base;
 
 pub fn document(routes: Routes) -> openapi::OpenApi {
-    let mut document = Base::openapi().merge_from(routes.into_openapi());
+    let mut document = Base::openapi().merge_from(routes.describe());
     let key = HttpBuilder::new()
         .scheme(HttpAuthScheme::Bearer)
         .description(Some("An agent key, or a personal key."));

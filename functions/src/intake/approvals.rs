@@ -13,21 +13,14 @@ use sayso_domain::wire::{
     ApprovalView, ClaimRequest, ContinueRequest, CreateRequest, OutcomeRequest, ReasonRequest,
 };
 use serde::Deserialize;
-use utoipa_axum::routes;
 
-use crate::http::{Body, Id, Path, Query, Routes, agent_about};
+use crate::http::{Body, Id, Path, Query, Routes, agent_about, routes};
 use crate::usecases::credentials::AgentAccess;
 use crate::usecases::{self, Subject, approvals, policies, waiting};
 use crate::{App, Error, Result};
 
 pub fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(create))
-        .routes(routes!(get))
-        .routes(routes!(claim))
-        .routes(routes!(go_on))
-        .routes(routes!(outcome))
-        .routes(routes!(cancel))
+    routes![create, get, claim, go_on, outcome, cancel]
 }
 
 /// Ask before calling a tool

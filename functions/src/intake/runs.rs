@@ -9,25 +9,15 @@ use sayso_domain::wire::{
     RunView,
 };
 use serde::Deserialize;
-use utoipa_axum::routes;
 
-use crate::http::{Body, Paging, Path, Query, Routes, RunId, read_json};
+use crate::http::{Body, Paging, Path, Query, Routes, RunId, read_json, routes};
 use crate::store::records::runs::runs_in;
 use crate::usecases::credentials::AgentAccess;
 use crate::usecases::{checkpoints, rollback, runs};
 use crate::{App, Result};
 
 pub fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(list))
-        .routes(routes!(get))
-        .routes(routes!(checkpoint))
-        .routes(routes!(resume))
-        .routes(routes!(lease))
-        .routes(routes!(complete))
-        .routes(routes!(fail))
-        .routes(routes!(cancel))
-        .routes(routes!(roll_back))
+    routes![list, get, checkpoint, resume, lease, complete, fail, cancel, roll_back]
 }
 
 #[derive(Deserialize, utoipa::IntoParams)]

@@ -4,9 +4,8 @@ use axum::Json;
 use axum::extract::State;
 use sayso_domain::check;
 use sayso_domain::wire::{InputTools, Levels, LevelsRequest};
-use utoipa_axum::routes;
 
-use crate::http::{Body, Routes};
+use crate::http::{Body, Routes, routes};
 use crate::usecases::credentials::AgentAccess;
 use crate::usecases::policies;
 use crate::{App, Result};
@@ -14,7 +13,7 @@ use crate::{App, Result};
 const NAMES_PER_REQUEST: u32 = 1_000;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(inputs)).routes(routes!(levels))
+    routes![inputs, levels]
 }
 
 /// The tools through which this agent can ask a person a question

@@ -6,10 +6,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use aws_sdk_dynamodb::Client;
+use aws_sdk_dynamodb::config::endpoint::{Endpoint, EndpointFuture, Params, ResolveEndpoint};
 use aws_sdk_dynamodb::config::timeout::TimeoutConfig;
-use aws_sdk_dynamodb::config::{
-    BehaviorVersion, Credentials, Region, StalledStreamProtectionConfig,
-};
+use aws_sdk_dynamodb::config::{BehaviorVersion, StalledStreamProtectionConfig};
 use aws_smithy_runtime_api::client::http::{
     HttpConnector, HttpConnectorFuture, SharedHttpConnector, http_client_fn,
 };
@@ -93,13 +92,22 @@ pub fn client(answer: impl Fn(&str, &[u8]) -> Reply + Send + Sync + 'static) -> 
     let connector = SharedHttpConnector::new(Connector(Box::new(answer)));
     let config = aws_sdk_dynamodb::Config::builder()
         .behavior_version(BehaviorVersion::latest())
-        .region(Region::from_static("embedded"))
-        .endpoint_url("http://embedded.invalid")
-        .credentials_provider(Credentials::new("embedded", "embedded", None, None, "embedded"))
+        .endpoint_resolver(InProcess)
+        .allow_no_auth()
         .timeout_config(TimeoutConfig::disabled())
         .stalled_stream_protection(StalledStreamProtectionConfig::disabled())
         .http_client(http_client_fn(move |_, _| connector.clone()));
     Client::from_conf(config.build())
+}
+
+/// Spares each call the SDK's rules for regions.
+#[derive(Debug)]
+struct InProcess;
+
+impl ResolveEndpoint for InProcess {
+    fn resolve_endpoint<'a>(&'a self, _: &'a Params) -> EndpointFuture<'a> {
+        EndpointFuture::ready(Ok(Endpoint::builder().url("http://embedded.invalid").build()))
+    }
 }
 
 type Answer = dyn Fn(&str, &[u8]) -> Reply + Send + Sync;

@@ -12,8 +12,6 @@ use crate::{Error, Result};
 pub trait Record: Serialize + DeserializeOwned {
     /// Starts the sort key, and so tells the kinds in one partition apart.
     const KIND: &'static str;
-    /// Only for kinds whose text is masked: a compressed length tells of a secret beside chosen text.
-    const IS_COMPRESSED: bool = false;
 
     fn key(&self) -> Key<Self>;
 
@@ -28,6 +26,11 @@ pub trait Record: Serialize + DeserializeOwned {
 
     /// Whether the sweeper finds the due work through a listing, which saves two index writes.
     fn is_due_by_listing(&self) -> bool {
+        false
+    }
+
+    /// Only where it holds no secret: beside chosen text, one shows in the compressed length.
+    fn is_compressed(&self) -> bool {
         false
     }
 

@@ -105,12 +105,6 @@ pub(super) async fn commit(
     let project = &caller.project;
     let mut batch = Batch::new();
 
-    for event in events {
-        let mut entry = Entry::new(project, event, caller.route, now).about_approval(approval);
-        entry.arguments_commitment = entry.shows_arguments().then(|| payload.commitment());
-        audit::log(app, &mut batch, approval.chain.append(approval.id, entry, salt())).await?;
-    }
-    batch.save(approval, before.approval.map(|(version, _)| version))?;
     if before.approval.is_none_or(|(_, revision)| revision != approval.revision) {
         let (approval_id, number) = (approval.id, approval.revision);
         batch.put(&Revision {
@@ -120,6 +114,12 @@ pub(super) async fn commit(
             payload: payload.clone(),
         })?;
     }
+    for event in events {
+        let mut entry = Entry::new(project, event, caller.route, now).about_approval(approval);
+        entry.arguments_commitment = entry.shows_arguments().then(|| payload.commitment());
+        audit::log(app, &mut batch, approval.chain.append(approval.id, entry, salt())).await?;
+    }
+    batch.save(approval, before.approval.map(|(version, _)| version))?;
     if let Some(run) = run {
         runs::save(app, caller, &mut batch, before.run.as_ref(), run, run_events).await?;
         if before.approval.is_none() {

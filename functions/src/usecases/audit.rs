@@ -12,6 +12,10 @@ use crate::store::records::approvals::{Revision, approval_at};
 use crate::store::records::entries::{Announcement, Logged};
 use crate::{App, Result, notify};
 
+/// An event carries the arguments that are written with its entry. Those of a seal's entries must
+/// be few enough to send in one attempt.
+const RIDER_BYTES: usize = 16 << 10;
+
 pub fn entry(app: &App, caller: &Caller, event: Event) -> Entry {
     Entry::new(&caller.project, event, caller.route, app.clock.now())
 }
@@ -31,10 +35,12 @@ pub async fn record(app: &App, batch: &mut Batch, entry: Entry) -> Result<()> {
 pub(super) async fn log(app: &App, batch: &mut Batch, entry: Entry) -> Result<()> {
     let announcement = match notify::has_audience(app, &entry).await? {
         true if entry.is_news() => Announcement::Due,
+        true if batch.bytes() > RIDER_BYTES => Announcement::AfterSeal,
         true => Announcement::WithSeal,
         false => Announcement::Done,
     };
-    batch.put(&Logged { entry, announcement, sealed: false })
+    // An insert, or the retry after a lost reply could undo the mark of a seal.
+    batch.insert(&Logged { entry, announcement, sealed: false })
 }
 
 /// Fills in the masked arguments of the entries that show them, unless they have been erased.

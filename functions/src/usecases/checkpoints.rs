@@ -14,7 +14,7 @@ use super::{Caller, approvals, runs};
 use crate::error::retry;
 use crate::secrets::new_id;
 use crate::store::records::runs::{Discard, Part};
-use crate::store::{Batch, Key, Record, Stored};
+use crate::store::{Batch, Record, Stored};
 use crate::{App, Error, Result};
 
 /// How long the parts of an unfinished or outdated checkpoint are kept: longer than any request.
@@ -160,18 +160,12 @@ pub async fn discard(app: &App, discard: &Stored<Discard>) -> Result<()> {
     app.store.write(batch).await?;
     // One at a time, since a transaction counts the size of what it deletes.
     let parts = (0..discard.parts).map(|number| Part::at(discard.blob, number));
-    try_join_all(parts.map(|part| delete(app, part))).await?;
-    delete(app, discard.key()).await
+    try_join_all(parts.map(|part| app.delete(part))).await?;
+    app.delete(discard.key()).await
 }
 
 async fn put(app: &App, record: &impl Record) -> Result<()> {
     let mut batch = Batch::new();
     batch.put(record)?;
-    app.commit(batch).await
-}
-
-async fn delete<T>(app: &App, key: Key<T>) -> Result<()> {
-    let mut batch = Batch::new();
-    batch.delete(key);
     app.commit(batch).await
 }

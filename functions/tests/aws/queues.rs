@@ -94,7 +94,7 @@ async fn entries_that_wait_for_their_seal_share_a_message_and_each_reach_the_bus
     let world = World::new().await;
     world.person("PUT", &format!("{AGENT}/policy"), "approval: {otherwise: allow}".into()).await;
     let mut ids = Vec::new();
-    for bytes in [10, 200_000, 10, 100_000, 100_000, 100_000].repeat(3) {
+    for bytes in [10, 200_000, 10, 15_000, 15_000, 15_000].repeat(3) {
         let call = json!({"tool_params": {"text": "x".repeat(bytes)}, "claim_token": "t"});
         ids.push(world.submit(call).await);
     }
@@ -111,7 +111,7 @@ async fn entries_that_wait_for_their_seal_share_a_message_and_each_reach_the_bus
         })
     });
     sayso_functions::sweeper::pass(&world.app).await.unwrap();
-    assert!(world.cloud.messages.lock().len() <= 2, "one for each minute's seal");
+    assert!(world.cloud.messages.lock().len() <= 5, "for two minutes' seals, and the large calls");
     world.work_off().await;
     world.sweep().await;
     for id in ids {

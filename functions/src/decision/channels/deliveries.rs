@@ -7,11 +7,10 @@ use sayso_domain::audit::Event;
 use sayso_domain::check;
 use sayso_domain::wire::channels::{DeliveryStatus, DeliveryView};
 use sayso_domain::wire::{Empty, Page};
-use utoipa_axum::routes;
 use uuid::Uuid;
 
 use crate::error::retry;
-use crate::http::{Body, Id, Paging, Path, Query, Routes};
+use crate::http::{Body, Id, Paging, Path, Query, Routes, routes};
 use crate::notify::{attempt, channels};
 use crate::secrets::new_id;
 use crate::store::Batch;
@@ -21,7 +20,7 @@ use crate::usecases::{Caller, audit};
 use crate::{App, Error, Result};
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(list)).routes(routes!(test)).routes(routes!(replay))
+    routes![list, test, replay]
 }
 
 #[derive(serde::Deserialize, utoipa::IntoParams)]

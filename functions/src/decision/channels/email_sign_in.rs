@@ -7,10 +7,9 @@ use axum::http::header::ORIGIN;
 use axum::http::{HeaderMap, StatusCode};
 use sayso_domain::wire::channels::EmailSignInRequest;
 use sayso_domain::{Digest, check};
-use utoipa_axum::routes;
 
 use crate::error::retry;
-use crate::http::{Body, Routes, require_own_origin};
+use crate::http::{Body, Routes, require_own_origin, routes};
 use crate::secrets::new_id;
 use crate::store::Batch;
 use crate::store::records::channels::{Delivery, Pace, Recipient};
@@ -20,7 +19,7 @@ const LINKS_PER_WINDOW: u32 = 3;
 const WINDOW_MINUTES: u32 = 15;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(ask))
+    routes![ask]
 }
 
 /// Have sign-in links sent to an address, if it is a member's

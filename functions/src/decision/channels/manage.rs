@@ -7,12 +7,11 @@ use sayso_domain::actor::Permission;
 use sayso_domain::audit::Event;
 use sayso_domain::wire::Page;
 use sayso_domain::wire::channels::{ChannelChange, ChannelRequest, ChannelView};
-use utoipa_axum::routes;
 use uuid::Uuid;
 
 use super::settings;
 use crate::error::retry;
-use crate::http::{Body, Id, Path, Routes};
+use crate::http::{Body, Id, Path, Routes, routes};
 use crate::notify::channels;
 use crate::store::records::channels::{Channel, Channels};
 use crate::store::{Batch, Version};
@@ -24,7 +23,7 @@ use crate::{App, Error, Result};
 const CHANNELS_PER_PROJECT: usize = 25;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(list, create)).routes(routes!(get, change, remove))
+    routes![list, create, get, change, remove]
 }
 
 /// The channels

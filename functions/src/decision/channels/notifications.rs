@@ -12,10 +12,9 @@ use sayso_domain::audit::Event;
 use sayso_domain::check;
 use sayso_domain::wire::channels::{Choices, Notification, Notifications};
 use sayso_domain::wire::{Empty, Page};
-use utoipa_axum::routes;
 
 use crate::error::retry;
-use crate::http::{Body, Routes};
+use crate::http::{Body, Routes, routes};
 use crate::notify::audience;
 use crate::store::records::channels::Listener;
 use crate::store::records::people::Member;
@@ -27,7 +26,7 @@ use crate::{App, Error, Result};
 const SHOWN: usize = 100;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(list)).routes(routes!(mark_read)).routes(routes!(choices, choose))
+    routes![list, mark_read, choices, choose]
 }
 
 /// The pending calls that the caller has chosen to hear of

@@ -12,10 +12,9 @@ use rmcp::transport::streamable_http_server::session::never::NeverSessionManager
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use sayso_domain::actor::Route;
 use sayso_domain::json::Object;
-use utoipa_axum::routes;
 
 use self::review::Reviewer;
-use crate::http::{Routes, bearer, read_json, require_own_origin};
+use crate::http::{Routes, bearer, read_json, require_own_origin, routes};
 use crate::usecases::credentials::{self, TokenKind};
 use crate::{App, Error, Result};
 
@@ -23,7 +22,7 @@ use crate::{App, Error, Result};
 const MESSAGE_BYTES: usize = 256 * 1024;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(serve))
+    routes![serve]
 }
 
 /// The reviewers' MCP server

@@ -8,9 +8,8 @@ use axum::response::{AppendHeaders, IntoResponse, Redirect, Response};
 use pending::Pending;
 use serde::Deserialize;
 use url::Url;
-use utoipa_axum::routes;
 
-use crate::http::{Query, Routes, cookies};
+use crate::http::{Query, Routes, cookies, routes};
 use crate::identity::{self, Provider, membership};
 use crate::{App, Error, Result};
 
@@ -18,7 +17,7 @@ use crate::{App, Error, Result};
 const NEXT_BYTES: usize = 1_000;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(start)).routes(routes!(callback))
+    routes![start, callback]
 }
 
 #[derive(Deserialize, utoipa::IntoParams)]

@@ -8,17 +8,16 @@ use sayso_domain::limits::PAGE_BYTES;
 use sayso_domain::wire::Page;
 use sayso_domain::wire::trail::{PublicKeys, Verification};
 use serde::Deserialize;
-use utoipa_axum::routes;
 
 use super::Continuation;
-use crate::http::{Paging, Query, Routes};
+use crate::http::{Paging, Query, Routes, routes};
 use crate::usecases::credentials::MemberAccess;
 use crate::usecases::trail::query::{self, Filter, Order};
 use crate::usecases::trail::{signers, verification};
 use crate::{App, Result};
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(search)).routes(routes!(verify)).routes(routes!(keys))
+    routes![search, verify, keys]
 }
 
 #[derive(Deserialize, utoipa::IntoParams)]

@@ -6,10 +6,9 @@ use axum::response::{IntoResponse, Response};
 use sayso_domain::actor::Permission;
 use serde::Deserialize;
 use url::form_urlencoded;
-use utoipa_axum::routes;
 
 use super::Continuation;
-use crate::http::{Query, Routes};
+use crate::http::{Query, Routes, routes};
 use crate::usecases::credentials::MemberAccess;
 use crate::usecases::trail::export::{ExportPage, json_lines};
 use crate::usecases::trail::query::Filter;
@@ -17,7 +16,7 @@ use crate::usecases::trail::spreadsheet::csv;
 use crate::{App, Error, Result};
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(export))
+    routes![export]
 }
 
 #[derive(Clone, Copy, Default, Deserialize, utoipa::ToSchema)]

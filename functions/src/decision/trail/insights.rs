@@ -4,18 +4,17 @@ use axum::Json;
 use axum::extract::State;
 use sayso_domain::actor::Permission;
 use sayso_domain::wire::trail::{Insights, Replay};
-use utoipa_axum::routes;
 
 use super::Continuation;
 use crate::decision::agents::{AgentPath, read_yaml};
-use crate::http::{Path, Query, Routes};
+use crate::http::{Path, Query, Routes, routes};
 use crate::usecases::credentials::MemberAccess;
 use crate::usecases::trail::insights::{Filter, insights};
 use crate::usecases::trail::replay::replay;
 use crate::{App, Result};
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(get)).routes(routes!(replay_policy))
+    routes![get, replay_policy]
 }
 
 /// Rates and waiting times, by agent, tool, rule and day

@@ -5,16 +5,15 @@ use axum::extract::State;
 use sayso_domain::actor::Permission;
 use sayso_domain::wire::trail::Retention;
 use sayso_domain::wire::{ApprovalView, Empty};
-use utoipa_axum::routes;
 
 use crate::decision::approvals::view;
-use crate::http::{Body, Id, Path, Routes};
+use crate::http::{Body, Id, Path, Routes, routes};
 use crate::usecases::credentials::MemberAccess;
 use crate::usecases::trail::{erasure, retention};
 use crate::{App, Result};
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(get, put)).routes(routes!(erase))
+    routes![get, put, erase]
 }
 
 /// How long the project keeps things

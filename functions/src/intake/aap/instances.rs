@@ -8,17 +8,16 @@ use sayso_domain::Digest;
 use sayso_domain::actor::{Permission, Route};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
-use utoipa_axum::routes;
 use uuid::Uuid;
 
 use super::conventions::{AapError, IdempotencyKey};
 use super::{provisioning, receipts};
-use crate::http::{Body, Id, Path, Routes, bearer};
+use crate::http::{Body, Id, Path, Routes, bearer, routes};
 use crate::usecases::credentials::{self, MemberAccess, TokenKind};
 use crate::{App, Error, Result};
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(provision)).routes(routes!(get, update, delete))
+    routes![provision, get, update, delete]
 }
 
 struct Provisioner(MemberAccess);

@@ -16,5 +16,6 @@ use crate::http::Routes;
 const REPEATABLE_S: u32 = 7 * 86_400;
 
 pub fn routes() -> Routes {
-    requests::routes().merge(instances::routes()).layer(map_response(conventions::translate))
+    let routes = requests::routes().merge(instances::routes());
+    routes.map(|router| router.layer(map_response(conventions::translate)))
 }

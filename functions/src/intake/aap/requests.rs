@@ -11,14 +11,13 @@ use sayso_domain::approval::{Case, Command, OutcomeStatus, Status};
 use sayso_domain::wire::{ClaimRequest, OutcomeRequest};
 use sayso_domain::{Digest, Refusal};
 use serde::Deserialize;
-use utoipa_axum::routes;
 use uuid::Uuid;
 
 use super::REPEATABLE_S;
 use super::conventions::{AapError, IdempotencyKey, seconds};
 use super::resource::{AapRequest, resource};
 use super::submission::AapSubmission;
-use crate::http::{Body, Id, Path, Query, Routes, bearer};
+use crate::http::{Body, Id, Path, Query, Routes, bearer, routes};
 use crate::store::Batch;
 use crate::store::records::aap::{Consumption, Instance};
 use crate::usecases::credentials::{self, AgentAccess};
@@ -30,11 +29,7 @@ const WAIT_MAX_S: u32 = 30;
 const WAIT_MAX_ON_LAMBDA_S: u32 = 25;
 
 pub fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(create))
-        .routes(routes!(get, cancel))
-        .routes(routes!(consume))
-        .routes(routes!(outcome))
+    routes![create, get, cancel, consume, outcome]
 }
 
 /// A provisioned key is an instance of its own. An agent's other keys are together one more.

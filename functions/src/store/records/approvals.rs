@@ -25,7 +25,6 @@ pub fn approvals_in(
 
 impl Record for Approval {
     const KIND: &'static str = "approval";
-    const IS_COMPRESSED: bool = true;
 
     fn key(&self) -> Key<Self> {
         approval_at(&self.scope.project, self.id)
@@ -41,6 +40,10 @@ impl Record for Approval {
 
     fn due(&self) -> Option<Due> {
         self.due_at().map(|at| Due { lane: Lane::Timer, at })
+    }
+
+    fn is_compressed(&self) -> bool {
+        !self.has_sensitive_response()
     }
 
     fn is_due_by_listing(&self) -> bool {

@@ -20,7 +20,9 @@ pub struct Logged {
 pub enum Announcement {
     /// The delivery function is to take it up.
     Due,
-    /// It goes to the bus together with its seal.
+    /// It becomes due once it is sealed.
+    AfterSeal,
+    /// The same, but if only the bus wants it, it goes there together with its seal.
     WithSeal,
     Done,
 }
@@ -49,7 +51,6 @@ impl Logged {
 
 impl Record for Logged {
     const KIND: &'static str = "entry";
-    const IS_COMPRESSED: bool = true;
 
     fn key(&self) -> Key<Self> {
         let Entry { project_id, approval_id, chain, seq, .. } = &self.entry;
@@ -66,6 +67,10 @@ impl Record for Logged {
             list: format!("unsealed#{project_id}"),
             order: format!("{at}#{chain}#{seq:06}"),
         }]
+    }
+
+    fn is_compressed(&self) -> bool {
+        true
     }
 
     fn due(&self) -> Option<Due> {

@@ -52,7 +52,7 @@ impl Draft {
             listings: record.listings(),
             due: record.due(),
             is_due_by_listing: record.is_due_by_listing(),
-            is_compressed: T::IS_COMPRESSED,
+            is_compressed: record.is_compressed(),
         })
     }
 }

@@ -59,8 +59,13 @@ impl Store {
 
     /// Those that exist, in the order of `keys`.
     pub async fn get_all<T: Record>(&self, keys: &[Key<T>]) -> Result<Vec<Stored<T>>> {
+        Ok(self.get_each(keys).await?.into_iter().flatten().collect())
+    }
+
+    /// One answer for each key.
+    pub async fn get_each<T: Record>(&self, keys: &[Key<T>]) -> Result<Vec<Option<Stored<T>>>> {
         let found = self.fetch(&keys.iter().map(|key| &key.place).collect::<Vec<_>>()).await?;
-        keys.iter().filter_map(|key| found.get(key).transpose()).collect()
+        keys.iter().map(|key| found.get(key)).collect()
     }
 
     /// Each item is current, but they are not one snapshot.

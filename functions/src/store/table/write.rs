@@ -48,6 +48,15 @@ impl Batch {
         self.0.len()
     }
 
+    /// Of the records that it writes.
+    pub fn bytes(&self) -> usize {
+        let bytes = |write: &Write| match &write.action {
+            Action::Put(draft) => draft.plain.bytes.len(),
+            Action::Delete | Action::Check => 0,
+        };
+        self.0.iter().map(bytes).sum()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

@@ -8,7 +8,7 @@ use crate::error::retry;
 use crate::store::records::approvals::{Revision, approval_at};
 use crate::store::records::entries::Logged;
 use crate::store::records::trail::Erasure;
-use crate::store::{Batch, Key, Record};
+use crate::store::{Batch, Record};
 use crate::usecases::{Caller, approvals};
 use crate::{App, Error, Result};
 
@@ -50,7 +50,7 @@ pub async fn sweep(app: &App, project: &str) -> Result<()> {
 async fn finish(app: &App, caller: &Caller, erasure: &Erasure) -> Result<()> {
     erase(app, caller, erasure.approval_id).await?;
     erase(app, caller, Scope::task_id(erasure.approval_id)).await?;
-    delete(app, erasure.key()).await
+    app.delete(erasure.key()).await
 }
 
 /// Safe to repeat. Leaves alone what does not exist, is retired or is still open.
@@ -63,13 +63,12 @@ pub(super) async fn erase(app: &App, caller: &Caller, id: Uuid) -> Result<()> {
     delete_revisions(app, &case.approval, 1).await?;
     retry(|| async {
         let entries = app.store.all(&Logged::of_approval(&caller.project, id)).await?;
+        let mut batch = Batch::new();
         for mut logged in entries.into_iter().filter(|logged| logged.entry.salt.is_some()) {
             logged.entry.erase_text();
-            let mut batch = Batch::new();
             batch.update(&logged)?;
-            app.commit(batch).await?;
         }
-        Ok(())
+        app.commit_each(batch).await
     })
     .await
 }
@@ -77,13 +76,7 @@ pub(super) async fn erase(app: &App, caller: &Caller, id: Uuid) -> Result<()> {
 /// One at a time, since a transaction counts the size of what it deletes.
 pub(super) async fn delete_revisions(app: &App, approval: &Approval, first: u32) -> Result<()> {
     for number in first..=approval.revision {
-        delete(app, Revision::at(&approval.scope.project, approval.id, number)).await?;
+        app.delete(Revision::at(&approval.scope.project, approval.id, number)).await?;
     }
     Ok(())
-}
-
-async fn delete<T>(app: &App, key: Key<T>) -> Result<()> {
-    let mut batch = Batch::new();
-    batch.delete(key);
-    app.commit(batch).await
 }

@@ -8,6 +8,7 @@ use sayso_domain::wire::trail::{Figures, Insights};
 use sayso_domain::{Scope, Time, check};
 
 use super::sealing;
+use crate::store::records::agents::Agent;
 use crate::store::records::trail::DailyRollup;
 use crate::usecases::{policies, projects};
 use crate::{App, Result};
@@ -54,11 +55,13 @@ pub async fn insights(app: &App, project: &str, filter: &Filter) -> Result<Insig
 
     let (mut all, mut by_agent) = (Rollup::default(), BTreeMap::<String, Tally>::new());
     let mut found = Vec::new();
-    for (scope, rollup) in &scopes {
+    let keys: Vec<_> = scopes.keys().map(Agent::at).collect();
+    for ((scope, rollup), agent) in scopes.iter().zip(app.store.get_each(&keys).await?) {
         all.add(rollup);
         by_agent.entry(scope.agent.clone()).or_default().add(&rollup.total());
-        let rules = policies::rules(app, &policies::agent(app, scope).await?.0).await?;
-        found.extend(findings(scope, &rules, rollup));
+        if let Some(agent) = agent {
+            found.extend(findings(scope, &policies::rules(app, &agent).await?, rollup));
+        }
     }
     found.sort_by_cached_key(|it| {
         (Reverse(it.calls), it.agent_name.clone(), it.environment.clone())

@@ -88,8 +88,8 @@ pub async fn entries(app: &App, keys: &[Key<Logged>]) -> Result<Vec<Option<Entry
 }
 
 async fn readable_entries(app: &App, keys: &[Key<Logged>]) -> Result<Vec<Option<Entry>>> {
-    let found = app.store.fetch(&keys.iter().map(|key| &key.place).collect::<Vec<_>>()).await?;
-    keys.iter().map(|key| Ok(found.get(key)?.map(|logged| logged.value.entry))).collect()
+    let found = app.store.get_each(keys).await?;
+    Ok(found.into_iter().map(|logged| Some(logged?.value.entry)).collect())
 }
 
 /// The first of `entries`, with their arguments: as many as it takes to reach `most_bytes`.

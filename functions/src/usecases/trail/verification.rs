@@ -97,6 +97,7 @@ async fn first_without_its_arguments(
         let keys: Vec<_> = entries.iter().map(|entry| key_of(entry)).collect();
         let found = app.store.fetch(&keys.iter().map(|key| &key.place).collect::<Vec<_>>()).await?;
         let mut doubtful = Vec::new();
+        // Decoded one at a time, since arguments take ten times their size then.
         for (entry, key) in entries.iter().zip(&keys) {
             if found.get(key)?.map(|it| it.payload.commitment()) != entry.arguments_commitment {
                 doubtful.push(entry);

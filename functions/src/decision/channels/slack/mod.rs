@@ -13,9 +13,8 @@ use sayso_domain::approval::{Case, Command};
 use sayso_domain::audit::{Event, action};
 use sayso_domain::wire::{DecideRequest, Decision};
 use serde_json::json;
-use utoipa_axum::routes;
 
-use crate::http::Routes;
+use crate::http::{Routes, routes};
 use crate::notify::Failure;
 use crate::notify::card::escape;
 use crate::notify::channels::slack::{Api, blocks};
@@ -25,7 +24,7 @@ use crate::usecases::{Caller, approvals, audit};
 use crate::{App, Error, Result};
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(interact))
+    routes![interact]
 }
 
 /// A Slack app's request URL. Slack's signature is the credential

@@ -87,9 +87,12 @@ impl Sealed {
 
 impl Record for Sealed {
     const KIND: &'static str = "seal";
-    const IS_COMPRESSED: bool = true;
 
     fn key(&self) -> Key<Self> {
         Self::at(&self.seal.project_id, self.seal.number)
+    }
+
+    fn is_compressed(&self) -> bool {
+        true
     }
 }

@@ -98,9 +98,7 @@ async fn intersect(
     postings: &mut Vec<Posting>,
 ) -> Result<()> {
     let keys: Vec<_> = postings.iter().map(|it| Posting::at(project, term, it.seal)).collect();
-    let found = app.store.fetch(&keys.iter().map(|key| &key.place).collect::<Vec<_>>()).await?;
-    for (posting, key) in postings.iter_mut().zip(&keys) {
-        let other = found.get(key)?;
+    for (posting, other) in postings.iter_mut().zip(app.store.get_each(&keys).await?) {
         posting.slots.retain(|slot| other.as_ref().is_some_and(|other| other.slots.contains(slot)));
     }
     postings.retain(|posting| !posting.slots.is_empty());

@@ -50,9 +50,14 @@ async fn mark(app: &App, sealed: &Sealed, entries: Vec<Stored<Logged>>) -> Resul
     let mut batch = Batch::new();
     for mut logged in entries.into_iter().filter(|logged| !logged.sealed) {
         logged.sealed = true;
-        if logged.announcement == Announcement::WithSeal
-            && !audience::among(app, &channels, &logged.entry).await?.is_empty()
-        {
+        let goes_alone = match logged.announcement {
+            Announcement::AfterSeal => true,
+            Announcement::WithSeal => {
+                !audience::among(app, &channels, &logged.entry).await?.is_empty()
+            }
+            Announcement::Due | Announcement::Done => false,
+        };
+        if goes_alone {
             logged.announcement = Announcement::Due;
         }
         batch.update(&logged)?;

@@ -22,19 +22,17 @@ const ENTRIES_PER_READ: usize = 2 * draft::ENTRIES_AT_MOST;
 /// Well within the 30 seconds that an HTTP API waits.
 const READER_WAITS_S: u64 = 15;
 
+/// Fails if the budget is not enough, since events and lost notifications wait for their seals.
 pub async fn sweep(app: &App, project: &str, budget: Budget) -> Result<()> {
-    if !seal_all(app, project, budget).await? {
-        tracing::warn!(project, "sealing is behind, and goes on in the next sweep");
+    match seal_all(app, project, budget).await? {
+        true => Ok(()),
+        false => Err(Error::Unavailable("sealing is still catching up".into())),
     }
-    Ok(())
 }
 
 /// Seals what has happened up to now, so that a reader sees it.
 pub(super) async fn catch_up(app: &App, project: &str) -> Result<()> {
-    match seal_all(app, project, Budget::of_s(READER_WAITS_S)).await? {
-        true => Ok(()),
-        false => Err(Error::Unavailable("sealing is still catching up".into())),
-    }
+    sweep(app, project, Budget::of_s(READER_WAITS_S)).await
 }
 
 /// The same, for a reader who is better served by an answer that lags than by none.
