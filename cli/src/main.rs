@@ -2,13 +2,17 @@
 
 mod client;
 mod gates;
+mod output;
+mod people;
 mod policy;
 mod server;
 mod trail;
 
+use std::io::Write;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
+use clap_complete::Shell;
 
 /// With the system's allocator, a third of a large call's time goes into allocating its JSON.
 #[global_allocator]
@@ -26,6 +30,10 @@ enum Command {
     Trail(trail::Command),
     #[command(flatten)]
     Gates(gates::Command),
+    #[command(flatten)]
+    People(people::Command),
+    /// Print a shell's completion script
+    Completions { shell: Shell },
 }
 
 #[tokio::main]
@@ -35,10 +43,18 @@ async fn main() -> ExitCode {
         Command::Policy(command) => command.run().await,
         Command::Trail(command) => command.run().await,
         Command::Gates(command) => command.run().await,
+        Command::People(command) => Ok(command.run().await),
+        Command::Completions { shell } => completions(shell),
     };
     result.unwrap_or_else(|error| {
-        // Errors can quote text from agents, which must not steer the terminal.
-        eprintln!("sayso: {}", sayso_domain::text::visible(&format!("{error:#}")));
+        output::tell(error);
         ExitCode::FAILURE
     })
+}
+
+fn completions(shell: Shell) -> anyhow::Result<ExitCode> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Command::command(), "sayso", &mut script);
+    std::io::stdout().write_all(&script)?;
+    Ok(ExitCode::SUCCESS)
 }

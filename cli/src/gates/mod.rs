@@ -1,19 +1,17 @@
-//! Gating agents without changing their code, and reviewing from a terminal.
+//! Gating agents without changing their code.
 //!
 //! [`hook`], [`gateway`] and [`run`] each translate their own kind of call for the one [`gate`].
 
 mod gate;
 mod gateway;
 mod hook;
-mod people;
+
 mod run;
 mod signals;
 
-use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::CommandFactory;
 pub use gateway::PolicyInit;
 
 #[derive(clap::Subcommand)]
@@ -24,10 +22,6 @@ pub enum Command {
     McpGateway(gateway::Gateway),
     /// Run a command once it is approved
     Run(run::Run),
-    #[command(flatten)]
-    People(people::Command),
-    /// Print a shell's completion script
-    Completions { shell: clap_complete::Shell },
 }
 
 impl Command {
@@ -36,24 +30,6 @@ impl Command {
             Self::Hook(command) => command.run().await,
             Self::McpGateway(command) => command.run().await,
             Self::Run(command) => Ok(command.run().await),
-            Self::People(command) => Ok(command.run().await),
-            Self::Completions { shell } => {
-                let mut script = Vec::new();
-                clap_complete::generate(
-                    shell,
-                    &mut crate::Command::command(),
-                    "sayso",
-                    &mut script,
-                );
-                std::io::stdout().write_all(&script)?;
-                Ok(ExitCode::SUCCESS)
-            }
         }
     }
-}
-
-/// A line on standard error. It can quote agents and reviewers, who must not steer the terminal.
-fn tell(text: impl std::fmt::Display) {
-    let text = format!("{text:#}");
-    let _ = writeln!(std::io::stderr(), "sayso: {}", sayso_domain::text::visible(&text));
 }

@@ -14,7 +14,7 @@ use serde_json::json;
 
 use super::gate::{Blocked, Gate, Origin, Permit};
 use super::signals::Signals;
-use super::tell;
+use crate::output::tell;
 
 // The command's own code is passed on, so these follow `sysexits.h`, `timeout` and the shell.
 const REJECTED: u8 = 77;

@@ -6,15 +6,16 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Error, Result};
-use reqwest::{Method, RequestBuilder, Response};
-use sayso_domain::wire::Problem;
+use anyhow::{Context, Result};
+use reqwest::header::HeaderMap;
+use reqwest::{Method, Response};
 use url::Url;
 
 use super::progress_bar;
-use crate::client::{Client, send};
+use crate::client::{Client, retry};
 
-const RETRIES: u32 = 20;
+/// The server answers 503 while it is still sealing a backlog that the export must include.
+const PATIENCE: Duration = Duration::from_secs(300);
 
 #[derive(clap::Args)]
 pub struct Export {
@@ -51,19 +52,17 @@ impl Export {
         let bar = progress_bar("{wide_bar} {human_pos}/{human_len} entries, {eta} left")?;
         let mut cursor = Some(String::new());
         while let Some(page) = cursor {
-            let request = || {
-                client
-                    .request(Method::GET, &["v1", "projects", &project, "audit", "export"])
-                    .query(&[("format", &self.format), ("cursor", &page)])
-                    .query(&self.filter)
-            };
-            let response = send_patiently(request).await?;
-            if let Some(total) = count(&response, "x-total-count") {
+            let request = client
+                .request(Method::GET, &["v1", "projects", &project, "audit", "export"])
+                .query(&[("format", &self.format), ("cursor", &page)])
+                .query(&self.filter);
+            let (headers, body) = retry::send_with(request, PATIENCE, read_page).await?.body;
+            if let Some(total) = count(&headers, "x-total-count") {
                 bar.set_length(total);
             }
-            bar.inc(count(&response, "x-count").unwrap_or(0));
-            cursor = next_cursor(&response)?;
-            file.write_all(&response.bytes().await.context("the download broke off")?)?;
+            bar.inc(count(&headers, "x-count").unwrap_or(0));
+            cursor = next_cursor(&headers)?;
+            file.write_all(&body)?;
         }
         bar.finish_and_clear();
         file.flush()?;
@@ -72,17 +71,9 @@ impl Export {
     }
 }
 
-/// The server answers 503 while it is still sealing a backlog that the export must include.
-async fn send_patiently(request: impl Fn() -> RequestBuilder) -> Result<Response> {
-    let is_busy =
-        |error: &Error| error.downcast_ref::<Problem>().is_some_and(|it| it.status == 503);
-    for _ in 0..RETRIES {
-        match send(request()).await {
-            Err(error) if is_busy(&error) => tokio::time::sleep(Duration::from_secs(1)).await,
-            result => return result,
-        }
-    }
-    send(request()).await
+async fn read_page(response: Response) -> Result<(HeaderMap, Vec<u8>)> {
+    let headers = response.headers().clone();
+    Ok((headers, response.bytes().await.context("the download broke off")?.into()))
 }
 
 fn create(path: &Path) -> Result<File> {
@@ -98,16 +89,16 @@ fn filter(text: &str) -> Result<(String, String)> {
     Ok((name.into(), value.into()))
 }
 
-fn count(response: &Response, header: &str) -> Option<u64> {
-    response.headers().get(header)?.to_str().ok()?.parse().ok()
+fn count(headers: &HeaderMap, header: &str) -> Option<u64> {
+    headers.get(header)?.to_str().ok()?.parse().ok()
 }
 
 /// Only the cursor is taken from the link, so the key goes to no other address than `SAYSO_URL`.
-fn next_cursor(response: &Response) -> Result<Option<String>> {
+fn next_cursor(headers: &HeaderMap) -> Result<Option<String>> {
     let cursor_in = |link: &str| {
         let url: Url = link.strip_prefix('<')?.split_once('>')?.0.parse().ok()?;
         url.query_pairs().find(|(name, _)| name == "cursor").map(|(_, cursor)| cursor.into_owned())
     };
-    let Some(link) = response.headers().get("link") else { return Ok(None) };
+    let Some(link) = headers.get("link") else { return Ok(None) };
     cursor_in(link.to_str()?).map(Some).context("the link to the next page is unreadable")
 }

@@ -3,14 +3,15 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use comfy_table::{Table, presets};
+
 use reqwest::Method;
 use sayso_domain::policy::Verdict;
-use sayso_domain::text::visible;
+
 use sayso_domain::wire::trail::{Replay, ReplayedCall, Treatment};
 
 use super::progress_bar;
 use crate::client::{Client, json};
+use crate::output::{Output, table};
 
 const ROWS_SHOWN: usize = 50;
 
@@ -25,19 +26,14 @@ pub struct ReplayFile {
     agent: String,
     #[arg(long, default_value = "default")]
     environment: String,
-    /// Print every change, as JSON
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    output: Output,
 }
 
 impl ReplayFile {
     pub async fn run(self) -> Result<()> {
         let replay = self.fetch().await?;
-        if self.json {
-            println!("{}", serde_json::to_string(&replay)?);
-        } else {
-            print(&replay);
-        }
+        self.output.print(&replay, in_words)?;
         let let_through = replay.changes.iter().filter(|call| call.lets_rejected_through).count();
         ensure!(let_through == 0, "calls that a person stopped would run unasked: {let_through}");
         Ok(())
@@ -68,36 +64,39 @@ impl ReplayFile {
     }
 }
 
-fn print(Replay { replayed, erased, changes, .. }: &Replay) {
-    let mut table = Table::new();
-    table.load_preset(presets::NOTHING);
-    table.set_header(["CHANGE", "WAS", "WOULD BE", "STATUS", "TOOL", "APPROVAL", "CALL"]);
-    for call in changes.iter().take(ROWS_SHOWN) {
-        let change = match (call.lets_rejected_through, call.looser) {
-            (true, _) => "LETS THROUGH",
-            (_, true) => "looser",
-            _ => "stricter",
-        };
-        table.add_row([
-            change.into(),
-            in_short(&call.was),
-            in_short(&call.would_be),
-            call.status.to_string(),
-            visible(&call.tool_name).into(),
-            call.approval_id.to_string(),
-            visible(&call.headline).into(),
-        ]);
-    }
-    if !changes.is_empty() {
-        println!("{}\n", table.trim_fmt());
-    }
-    println!("{} of {replayed} recorded calls would be treated differently.", changes.len());
-    if changes.len() > ROWS_SHOWN {
-        println!("These are the first {ROWS_SHOWN}; --json has them all.");
-    }
-    if *erased > 0 {
-        println!("{erased} more could not be replayed, since their arguments are erased.");
-    }
+fn in_words(Replay { replayed, erased, changes, .. }: &Replay) -> String {
+    let header = ["CHANGE", "WAS", "WOULD BE", "STATUS", "TOOL", "APPROVAL", "CALL"];
+    let rows = table(header, changes.iter().take(ROWS_SHOWN).map(row));
+    let lines = [
+        (!changes.is_empty()).then(|| rows + "\n"),
+        Some(format!(
+            "{} of {replayed} recorded calls would be treated differently.",
+            changes.len()
+        )),
+        (changes.len() > ROWS_SHOWN)
+            .then(|| format!("These are the first {ROWS_SHOWN}; --json has them all.")),
+        (*erased > 0).then(|| {
+            format!("{erased} more could not be replayed, since their arguments are erased.")
+        }),
+    ];
+    lines.into_iter().flatten().collect::<Vec<_>>().join("\n")
+}
+
+fn row(call: &ReplayedCall) -> [String; 7] {
+    let change = match (call.lets_rejected_through, call.looser) {
+        (true, _) => "LETS THROUGH",
+        (_, true) => "looser",
+        _ => "stricter",
+    };
+    [
+        change.into(),
+        in_short(&call.was),
+        in_short(&call.would_be),
+        call.status.to_string(),
+        call.tool_name.clone(),
+        call.approval_id.to_string(),
+        call.headline.clone(),
+    ]
 }
 
 fn in_short(treatment: &Treatment) -> String {

@@ -59,7 +59,8 @@ impl Transition {
     ) -> Result<(), Refusal> {
         check::label("claim_token", &request.claim_token)?;
         let Case { approval, payload, .. } = &self.case;
-        let same_params = json::canonical(&request.tool_params) == json::canonical(&payload.params);
+        let (asked, approved) = (&request.tool_params, &payload.params);
+        let same_params = asked == approved || json::canonical(asked) == json::canonical(approved);
         let require_same_params = || same_params.then_some(()).ok_or(Refusal::ParamsMismatch);
         if approval.is_claimed_by(&request.claim_token) {
             return require_same_params();

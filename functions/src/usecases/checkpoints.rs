@@ -21,6 +21,8 @@ use crate::{App, Error, Result};
 const DISCARD_AFTER_S: u32 = 600;
 /// What is left of Lambda's 6 MB beside the largest state, once both are encoded.
 const VIEWS_BYTES: usize = 300 * 1024;
+/// Each can hold megabytes of parsed arguments.
+const CASES_AT_ONCE: usize = 25;
 
 pub async fn park(
     app: &App,
@@ -129,14 +131,14 @@ pub async fn resume(
     }
     let state = String::from_utf8(parts.into_iter().flat_map(|part| part.value.bytes).collect())
         .map_err(Error::internal)?;
-    let approvals = within_budget(app, &cases(app, caller, &checkpoint.approval_ids).await?);
+    let approvals = views(app, caller, &checkpoint.approval_ids).await?;
     Ok(Resumed { state, approvals, run: RunView::from(&run) })
 }
 
 /// The agent's views, with their arguments and texts for as long as the reply has room for them.
-pub(super) fn within_budget(app: &App, cases: &[Case]) -> Vec<ApprovalView> {
+pub(super) async fn views(app: &App, caller: &Caller, ids: &[Uuid]) -> Result<Vec<ApprovalView>> {
     let mut bytes = 0;
-    let view = |case: &Case| {
+    let mut view = |case: &Case| {
         let mut view = case.for_agent(&app.settings.public_url, None);
         bytes += serde_json::to_vec(&view).map_or(0, |text| text.len());
         if bytes > VIEWS_BYTES {
@@ -146,10 +148,14 @@ pub(super) fn within_budget(app: &App, cases: &[Case]) -> Vec<ApprovalView> {
         }
         view
     };
-    cases.iter().map(view).collect()
+    let mut views = Vec::new();
+    for ids in ids.chunks(CASES_AT_ONCE) {
+        views.extend(cases(app, caller, ids).await?.iter().map(&mut view));
+    }
+    Ok(views)
 }
 
-pub(super) async fn cases(app: &App, caller: &Caller, ids: &[Uuid]) -> Result<Vec<Case>> {
+async fn cases(app: &App, caller: &Caller, ids: &[Uuid]) -> Result<Vec<Case>> {
     try_join_all(ids.iter().map(|id| approvals::get(app, caller, *id))).await
 }
 

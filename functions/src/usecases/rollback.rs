@@ -1,12 +1,14 @@
 //! Taking a run back: to a checkpoint, through undo tools, or by hand.
 
+use std::collections::HashMap;
+
 use sayso_domain::Scope;
 use sayso_domain::approval::{self, Approval, Command, Kind, TaskCause};
 use sayso_domain::run::{Run, undo_state};
 use sayso_domain::wire::{RollbackPlan, RollbackRequest, RunView, UndoState, UndoStep};
 
 use super::approvals::{self, Before, Loaded};
-use super::checkpoints::{cases, within_budget};
+use super::checkpoints::views;
 use super::{Caller, runs};
 use crate::error::retry;
 use crate::secrets::salt;
@@ -48,12 +50,14 @@ pub async fn plan(
         .filter(|step| step.claim.as_ref().is_some_and(|claim| is_later(claim.at)))
         .collect();
     executed.sort_by_key(|step| step.claim.as_ref().map(|claim| claim.at));
+    let calls = ledger.iter().filter(|call| call.kind == Kind::Call);
+    let undos: HashMap<_, _> = calls.filter_map(|call| Some((call.undoes?, call))).collect();
     let mut steps = Vec::new();
     for step in executed.into_iter().rev() {
-        steps.extend(undo_step(app, step, &ledger).await?);
+        steps.extend(undo_step(app, step, undos.get(&step.id).copied()).await?);
     }
     let ids: Vec<_> = steps.iter().map(|step| step.approval_id).collect();
-    for (step, view) in steps.iter_mut().zip(within_budget(app, &cases(app, caller, &ids).await?)) {
+    for (step, view) in steps.iter_mut().zip(views(app, caller, &ids).await?) {
         step.tool_params = view.tool_params;
     }
 
@@ -92,8 +96,11 @@ async fn abandon(
     Ok(())
 }
 
-async fn undo_step(app: &App, step: &Approval, ledger: &[Approval]) -> Result<Option<UndoStep>> {
-    let undo = ledger.iter().find(|call| call.undoes == Some(step.id) && call.kind == Kind::Call);
+async fn undo_step(
+    app: &App,
+    step: &Approval,
+    undo: Option<&Approval>,
+) -> Result<Option<UndoStep>> {
     let Some((state, task)) = undo_state(step, undo) else { return Ok(None) };
     if let Some(cause) = task.filter(|_| !step.task_opened) {
         open_task(app, step, cause).await?;

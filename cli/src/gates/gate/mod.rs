@@ -3,7 +3,6 @@
 //! A tool runs only on a [`Permit`], which only a won claim makes. Every other path is [`Blocked`].
 
 mod origin;
-mod retry;
 
 use std::time::Duration;
 
@@ -21,7 +20,7 @@ use serde::Serialize;
 use serde::de::IgnoredAny;
 use uuid::Uuid;
 
-use crate::client::{self, Client};
+use crate::client::{self, Client, retry};
 
 /// How long a server that is down is tried again, before anyone has been asked.
 const BRIEFLY: Duration = Duration::from_secs(4);
@@ -177,7 +176,7 @@ impl Permit {
             OutcomeRequest { claim_token: self.attempt.claim_token.clone(), status, note };
         let request = self.attempt.post("outcome", &outcome);
         if let Err(error) = retry::send::<IgnoredAny>(request, BRIEFLY).await {
-            super::tell(error.context("the outcome is not recorded"));
+            crate::output::tell(error.context("the outcome is not recorded"));
         }
     }
 }

@@ -9,7 +9,7 @@ use sayso_domain::policy::{InputTool, Level, LevelRange};
 use serde_json::{Value, json};
 
 use super::relay::Relay;
-use crate::gates::tell;
+use crate::output::tell;
 
 #[derive(Clone)]
 pub enum Tool {

@@ -12,7 +12,7 @@ use super::catalog::name_of;
 use super::message;
 use super::server::Server;
 use super::upstream::Upstream;
-use crate::gates::tell;
+use crate::output::tell;
 
 const ANSWER_WITHIN: Duration = Duration::from_secs(60);
 const COMMENT_CHARS: usize = 90;

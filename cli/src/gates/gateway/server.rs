@@ -18,7 +18,7 @@ use url::Url;
 
 use super::message;
 use super::upstream::{Connection, Wire};
-use crate::gates::tell;
+use crate::output::tell;
 
 #[derive(clap::Args)]
 pub struct Server {

@@ -57,7 +57,7 @@ impl Hook {
             return settings::print(&self).map(|()| ExitCode::SUCCESS);
         }
         std::panic::set_hook(Box::new(|panic| {
-            super::tell(panic);
+            crate::output::tell(panic);
             std::process::exit(BLOCK.into());
         }));
         let answer = match self.decide().await {

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use serde_json::json;
 
 use super::{BLOCK, Hook};
-use crate::gates::tell;
+use crate::output::tell;
 
 /// How much longer than the hook the host waits.
 const MARGIN_S: u32 = 60;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use reqwest::header::RETRY_AFTER;
-use reqwest::{RequestBuilder, StatusCode};
+use reqwest::{RequestBuilder, Response, StatusCode};
 use sayso_domain::wire::Problem;
 use serde::de::DeserializeOwned;
 use tokio::time::Instant;
@@ -21,10 +21,19 @@ pub struct Reply<T> {
     pub retry_after: Option<Duration>,
 }
 
-/// Every request of the gate is safe to repeat: it carries the same key or token each time.
+/// `request` must be safe to repeat: a read, or one that carries a key or token.
 pub async fn send<T: DeserializeOwned>(
     request: RequestBuilder,
     patience: Duration,
+) -> Result<Reply<T>> {
+    send_with(request, patience, client::read).await
+}
+
+/// The same for any kind of answer. One that breaks off while it is `read` is asked for again.
+pub async fn send_with<T, F: Future<Output = Result<T>>>(
+    request: RequestBuilder,
+    patience: Duration,
+    read: impl Fn(Response) -> F,
 ) -> Result<Reply<T>> {
     let give_up = Instant::now() + patience;
     let mut pause = FIRST_PAUSE;
@@ -36,7 +45,7 @@ pub async fn send<T: DeserializeOwned>(
             let seconds = response.headers().get(RETRY_AFTER);
             let seconds = seconds.and_then(|text| text.to_str().ok()?.parse::<u32>().ok());
             retry_after = seconds.map(|seconds| Duration::from_secs(seconds.into()));
-            client::read(client::accept(response).await?).await
+            read(client::accept(response).await?).await
         };
         let error = match tokio::time::timeout_at(give_up + LAST_TRY, attempt).await {
             Ok(Ok(body)) => return Ok(Reply { body, retry_after }),

@@ -8,8 +8,8 @@ use uuid::Uuid;
 
 use super::card::from_now;
 use super::named;
-use super::output::{Output, commas, table};
 use super::project::Project;
+use crate::output::{Output, commas, table};
 
 #[derive(clap::Args)]
 pub struct Keys {

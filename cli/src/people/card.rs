@@ -7,7 +7,7 @@ use sayso_domain::json;
 use sayso_domain::text::one_line;
 use sayso_domain::wire::ApprovalView;
 
-use super::output::commas;
+use crate::output::commas;
 
 /// All that a reviewer needs, with nothing cut.
 pub fn card(approval: &ApprovalView) -> String {

@@ -12,7 +12,7 @@ const CELL_CHARS: usize = 100;
 
 #[derive(clap::Args)]
 pub struct Output {
-    /// Print JSON, as the API gives it
+    /// Print all of it, as JSON
     #[arg(long, global = true)]
     json: bool,
 }
@@ -48,4 +48,10 @@ pub fn table<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [Stri
 
 pub fn commas(items: &[impl ToString]) -> String {
     items.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
+}
+
+/// A line on standard error. It can quote agents and reviewers, who must not steer the terminal.
+pub fn tell(message: impl std::fmt::Display) {
+    let message = format!("{message:#}");
+    let _ = writeln!(std::io::stderr(), "sayso: {}", text::visible(&message));
 }

@@ -4,7 +4,6 @@ mod approvals;
 mod card;
 mod keys;
 mod members;
-mod output;
 mod project;
 
 use std::process::ExitCode;
@@ -40,7 +39,7 @@ impl Command {
             Self::Keys(command) => command.run().await,
         };
         let Err(error) = result else { return ExitCode::SUCCESS };
-        super::tell(&error);
+        crate::output::tell(&error);
         exit_code(&error).into()
     }
 }

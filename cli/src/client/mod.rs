@@ -1,5 +1,7 @@
 //! The HTTP client behind every command that talks to a server.
 
+pub mod retry;
+
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};

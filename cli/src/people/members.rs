@@ -7,9 +7,9 @@ use sayso_domain::wire::{Invitation, InviteRequest, MemberChange, MemberView, Pa
 use serde_json::json;
 
 use super::named;
-use super::output::{Output, commas, table};
 use super::project::Project;
 use crate::client;
+use crate::output::{Output, commas, table};
 
 #[derive(clap::Args)]
 pub struct Members {

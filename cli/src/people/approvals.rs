@@ -8,9 +8,9 @@ use sayso_domain::wire::{ApprovalView, DecideRequest, Decision, Empty, Page, Rev
 use uuid::Uuid;
 
 use super::card::{card, from_now, standing};
-use super::output::{Output, table};
 use super::project::Project;
 use crate::client;
+use crate::output::{Output, table};
 
 #[derive(clap::Args)]
 pub struct List {
