@@ -21,6 +21,7 @@ Parameters:
     Description: A bare address verified in SES, to notify members by email
   AgentRequestsPerSecond: {Type: Number, Default: 200, MinValue: 1, Description: For each route of agents}
   AgentConcurrency: {Type: Number, Default: 0, MinValue: 0, Description: "Caps intake's instances, unless 0"}
+  MaxPending: {Type: Number, Default: 100000, MinValue: 1, Description: Pending approvals of one agent}
   AllowPrivateWebhooks: {Type: String, Default: "false", AllowedValues: ["true", "false"]}
   LogRetentionDays: {Type: Number, Default: 30}
   Restart: {Type: String, Default: "0", Description: Any new value restarts the functions}
@@ -69,6 +70,7 @@ Globals:
         SAYSO_DELIVERIES_URL: !Ref Deliveries
         SAYSO_RESTART: !Ref Restart
         SAYSO_BUS: !Ref Bus
+        SAYSO_MAX_PENDING: !Ref MaxPending
         SAYSO_ALLOW_PRIVATE_WEBHOOKS: !Ref AllowPrivateWebhooks
         SAYSO_EMAIL_VIA: !If [SendsEmail, ses, ""]
         SAYSO_EMAIL_FROM: !Ref EmailFrom
@@ -150,6 +152,8 @@ Resources:
     Properties:
       CodeUri: ../target/functions/sweeper/bootstrap.zip
       Role: !GetAtt SweeperRole.Arn
+      # A whole core, since a project's seals are made one after another.
+      MemorySize: 1769
       LoggingConfig: {LogGroup: !Ref Logs}
       Timeout: 60
       Events:

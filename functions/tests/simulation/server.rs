@@ -1,7 +1,7 @@
 //! Stands for one `sayso serve`, or for the instances of the Lambda functions.
 
 use std::rc::Rc;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use axum::Router;
 use sayso_functions::app::Parts;
@@ -15,10 +15,6 @@ use tokio::sync::mpsc::{self, UnboundedReceiver};
 
 use crate::database::TABLE;
 use crate::wire::Wire;
-
-/// Without their OpenAPI document, which is slow to make and to copy.
-static ROUTES: LazyLock<Router<App>> =
-    LazyLock::new(|| intake::routes().merge(decision::routes()).into());
 
 pub struct Server {
     pub deployment: Deployment,
@@ -73,7 +69,7 @@ impl Server {
         let second = (deployment == Deployment::Shared).then(instance);
         let deliverers = [app.clone()].into_iter().chain(second).map(Rc::new).collect();
         Self {
-            router: http::router(&app, ROUTES.clone().into()),
+            router: http::router(&app, intake::routes().merge(decision::routes())),
             deployment,
             app,
             queued,
