@@ -45,6 +45,7 @@ def test_another_change_of_policy_leaves_a_persons_approval_good(project, agent,
         ({"approvers": ["finance"], "message": "Reworded."}, True),
         ({"approvers": ["finance", "legal"], "level": "L1"}, True),
         ({"approvers": ["Finance@example.com"]}, True),
+        ({"approvers": ["managers"]}, True),
         ({}, True),
         ({"approvers": ["finance"], "level": "L3"}, False),
         ({"approvers": ["legal"]}, False),
@@ -55,10 +56,12 @@ def test_another_change_of_policy_leaves_a_persons_approval_good(project, agent,
 )
 def test_the_votes_must_meet_the_policy_in_force_at_the_claim(project, later, holds, when):
     agent = project.agent(gate(approvers=["finance"]))
-    call, approver = agent.submit(), project.member("finance@example.com", groups=["finance"])
+    call = agent.submit()
+    approver = project.member("finance@example.com", groups=["finance", "managers"])
     steps = [lambda: project.put_policy(agent, gate(**later)), lambda: approver.approve(call)]
     for step in steps if when == "pending" else reversed(steps):
         ok(step())
+    assert "managers" not in str(agent.read(call))
     if holds:
         assert ok(agent.claim(call))["claimed"] is True
     else:

@@ -63,7 +63,7 @@ def test_a_masked_part_is_revealed_before_it_is_approved(agent, owner):
     assert "reboot" not in card
     assert f"sayso show --reveal {call['id']}" in card
     blind = sayso(owner, "approve", call["id"])
-    assert (blind.returncode, "reveal them" in blind.stderr) == (5, True)
+    assert (blind.returncode, f"--reveal {call['id']}" in blind.stderr) == (5, True)
     assert "token=reboot\\u202E; $token" in output(owner, "show", "--reveal", call["id"])
     assert data(owner, "approve", call["id"])["status"] == "approved"
 

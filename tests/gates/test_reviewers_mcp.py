@@ -85,6 +85,7 @@ async def test_the_other_rules_hold_here_too(project, agent, delegate):
     assert code(await use(delegate, "get_approval", own, extra=1)) == "invalid_request"
     assert code(await use(project.sibling().owner, "get_approval", own)) == "not_found"
     hidden = agent.submit(params={"command": "token=reboot; $token"})
+    ok(delegate.act(hidden, "reveal"))
     assert code(await use(delegate, "approve_tool_call", hidden)) == "reveal_required"
     viewer = delegate.with_key(permissions=["approvals.view"], mcp_approve=True)
     assert code(await use(viewer, "approve_tool_call", agent.submit())) == "forbidden"

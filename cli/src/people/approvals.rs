@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 
 use anyhow::{Result, ensure};
 use reqwest::Method;
-use sayso_domain::wire::{ApprovalView, DecideRequest, Decision, Empty, Page, Revealed};
+use sayso_domain::wire::{ApprovalView, DecideRequest, Decision, Empty, Page, Problem, Revealed};
 use uuid::Uuid;
 
 use super::card::{card, from_now, standing};
@@ -151,7 +151,14 @@ impl Vote {
     async fn cast(self, request: DecideRequest) -> Result<()> {
         let request = DecideRequest { reason: self.reason, revision: self.revision, ..request };
         let path = ["approvals", &self.id.to_string(), "decide"];
-        let approval: ApprovalView = Project::open().await?.post(&path, &request).await?;
+        let posted = Project::open().await?.post(&path, &request).await;
+        let approval: ApprovalView =
+            posted.map_err(|error| match error.downcast_ref::<Problem>() {
+                Some(problem) if problem.code == "reveal_required" => {
+                    error.context(format!("first run `sayso show --reveal {}`", self.id))
+                }
+                _ => error,
+            })?;
         self.output.print(&approval, |it| format!("{} is {}.", it.tool_name, standing(it)))
     }
 }

@@ -20,7 +20,7 @@ pub fn card(approval: &ApprovalView) -> String {
         ("Id", Some(a.id.to_string())),
         ("Status", Some(standing(a))),
         ("Tool", Some(a.tool_name.clone())),
-        ("Level", Some(format!("{:?}, by the rule {}", a.level, a.rule))),
+        ("Level", Some(format!("{:?} ({})", a.level, a.rule))),
         ("Agent", Some(format!("{}/{}", a.environment, a.agent_name))),
         ("Run", a.run_id.clone()),
         ("Invoker", a.invoker_id.clone()),

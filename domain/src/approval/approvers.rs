@@ -74,14 +74,13 @@ impl Approval {
         people_needed(self.terms.level).max(self.votes.len() + uncovered)
     }
 
-    /// Whether the votes given are sure to be enough under the terms of a later policy.
+    /// Whether the votes given are enough under the terms of a later policy.
     pub(super) fn meets(&self, later: &Terms) -> bool {
-        let (sets, later_sets) = (self.approver_sets(), sets_after(later, self.escalations));
-        // A vote does not keep its voter's groups, only the sets that it spoke for.
-        let is_from = |vote: &Vote, later: &[String]| {
-            let has = |name: &String| later.iter().any(|it| it.eq_ignore_ascii_case(name));
-            let mut covered = vote.covers.iter().filter_map(|&set| sets.get(set));
-            has(&vote.email) || covered.any(|set| set.iter().all(has))
+        let later_sets = sets_after(later, self.escalations);
+        let is_from = |vote: &Vote, set: &[String]| {
+            let id = vote.member_id.to_string();
+            let mut names = vote.groups.iter().chain([&vote.email, &id]);
+            names.any(|name| set.iter().any(|it| it.eq_ignore_ascii_case(name)))
         };
         let counts =
             |vote: &&Vote| later_sets.is_empty() || later_sets.iter().any(|it| is_from(vote, it));

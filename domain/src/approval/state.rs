@@ -145,6 +145,10 @@ pub struct Vote {
     /// The positions, among `approvers`, of the sets that the voter belonged to.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub covers: Vec<usize>,
+    /// The voter's groups, in case a later policy names other approvers. Never shown.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(feature = "server", schema(ignore))]
+    pub groups: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,6 +1,6 @@
 //! What each kind of reader is shown of an approval.
 
-use super::{Approval, Case, too_few_approvers};
+use super::{Approval, Case, Vote, too_few_approvers};
 use crate::actor::Person;
 use crate::mask::Mask;
 use crate::policy::Level;
@@ -36,7 +36,7 @@ impl Approval {
             needs_reveal: self.needs_reveal,
             approvers: self.approver_sets(),
             required_votes: self.required_votes(),
-            votes: self.votes.clone(),
+            votes: self.votes.iter().map(|it| Vote { groups: Vec::new(), ..it.clone() }).collect(),
             edited: self.edited.clone(),
             invoker_id: self.invoker_id.clone(),
             audit_trail_id: self.audit_trail_id.clone(),

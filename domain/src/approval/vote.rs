@@ -72,6 +72,7 @@ impl Transition {
             email: person.email.clone(),
             at: self.now,
             reason: event.reason.clone(),
+            groups: person.groups.clone(),
             covers: (0..sets.len()).filter(|&set| person.is_among(&sets[set])).collect(),
         });
         if approval.votes.len() < approval.required_votes() {

@@ -3,6 +3,8 @@
 
 use std::ops::Range;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+
 use super::keys;
 
 /// How well-known issuers start their keys.
@@ -134,13 +136,16 @@ fn url_password(rest: &[u8]) -> Option<Range<usize>> {
 
 /// The `x` of `Bearer x`, `Basic x` or `token x`.
 fn after_scheme(word: &str, rest: &[u8]) -> Option<Range<usize>> {
-    let bearer = word.eq_ignore_ascii_case("bearer");
-    if !bearer && word != "Basic" && !word.eq_ignore_ascii_case("token") {
+    if word != "Basic" && !["bearer", "token"].iter().any(|it| word.eq_ignore_ascii_case(it)) {
         return None;
     }
     let token = rest.strip_prefix(b" ")?;
     let token = &token[..run(token, is_base64)];
-    let plausible = (token.len() >= 8 && looks_random(token)) || (bearer && token.len() >= 16);
+    let is_login = || BASE64_STANDARD.decode(token).is_ok_and(|pair| pair.contains(&b':'));
+    let plausible = match word {
+        "Basic" if token.iter().all(u8::is_ascii_alphabetic) => token.len() >= 8 && is_login(),
+        _ => (token.len() >= 8 && looks_random(token)) || (word == "Bearer" && token.len() >= 16),
+    };
     plausible.then_some(1..1 + token.len())
 }
 
@@ -179,6 +184,10 @@ fn assigned(word: &str, rest: &[u8]) -> Option<Range<usize>> {
     let detached = rest[sign_at] == b'=' && sign_at == 0 && start > 1;
     let wordlike = value.iter().all(|byte| byte.is_ascii_alphabetic() || b".!?".contains(byte))
         && !looks_random(value);
-    let plain = value.is_empty() || detached || (in_prose && wordlike);
+    // Source code, as in `token = get_token()` or `password: Optional[str]`.
+    let is_name = value.iter().all(|byte| byte.is_ascii_alphabetic() || b"_.[]".contains(byte));
+    let is_call = rest.get(start + value.len()) == Some(&b'(');
+    let is_code = is_name && (is_call || (in_prose && value.ends_with(b"]")));
+    let plain = value.is_empty() || is_code || detached || (in_prose && wordlike);
     (!plain).then_some(start..start + value.len())
 }

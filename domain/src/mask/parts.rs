@@ -11,12 +11,7 @@ pub(super) fn any_hidden(masker: &Masker, object: &Object, paths: &Paths) -> boo
     object.iter().any(|(key, value)| {
         let paths = &paths.under_key(key);
         let is_hidden_whole = masker.hides(Some(keys::of_member(object, key)), value, paths);
-        has_credential(key)
-            || match value {
-                _ if is_hidden_whole.is_some() => false,
-                Value::String(text) if credentials::is_issued_key(text) => false,
-                _ => within(masker, value, paths),
-            }
+        has_credential(key) || (is_hidden_whole.is_none() && within(masker, value, paths))
     })
 }
 

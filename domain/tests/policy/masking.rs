@@ -85,6 +85,8 @@ fn ordinary_text_and_commands_stay_readable() {
     for text in [
         "Reset your password: click here.",
         "Basic information for the bearer of this letter",
+        "A Basic JavaScript course on bearer responsibilities",
+        "def f(password: Optional[str]): token = self.get_token()",
         "pip install sk-learn-tutorial-2024 in ASIA",
         "https://example.com:8080/a@b max_tokens=100",
         "TOKEN=$(rm -rf x) ls",
@@ -185,7 +187,7 @@ fn a_masked_part_is_told_from_a_masked_field() {
     let mask = Mask { paths: &["ids[0]".into(), "note".into()], secrets: &["007310".into()] };
     let hides_a_part = |params: &Value| mask.hides_a_part(params.as_object().unwrap());
     for plain in [
-        json!({"config": [{"api_key": "x"}], "auth": {"command": "TOKEN=x"}, "openai": key}),
+        json!({"config": [{"api_key": "x"}], "auth": {"command": "TOKEN=x"}}),
         json!({"fields": [{"name": "password", "value": "x"}]}),
         json!({"ids": ["x"], "note": "TOKEN=x"}),
         json!({"text": "the code is 007310", "codes": [7310], "quote": "a [masked] b"}),
@@ -195,6 +197,8 @@ fn a_masked_part_is_told_from_a_masked_field() {
     let many_fields = vec![json!({"password": "x"}); 100];
     for partial in [
         json!({"command": "echo token=reboot"}),
+        json!({"file": key}),
+        json!({"to": "ASIAPACIFICSALES2027Q1"}),
         json!({"command": format!("{key} x")}),
         json!({"steps": [{"argv": ["rm", "--token", "/home"]}]}),
         json!({"argv": [["rm", key]]}),

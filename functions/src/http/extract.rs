@@ -67,8 +67,16 @@ impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Query<T> {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
-        let query = axum::extract::Query::try_from_uri(&parts.uri);
-        query.map(|query| Self(query.0)).map_err(|rejection| Error::invalid(rejection.body_text()))
+        // Forms and URL templates send `status=` for a filter that is not set.
+        let pairs = parts.uri.query().unwrap_or_default().split('&');
+        let given =
+            pairs.filter(|pair| pair.split_once('=').is_some_and(|(_, value)| !value.is_empty()));
+        let query = given.collect::<Vec<_>>().join("&");
+        let reader =
+            serde_urlencoded::Deserializer::new(url::form_urlencoded::parse(query.as_bytes()));
+        serde_path_to_error::deserialize(reader)
+            .map(Self)
+            .map_err(|error| Error::invalid(format!("in the query string, {error}")))
     }
 }
 
@@ -109,7 +117,7 @@ pub struct Paging {
 
 impl Paging {
     pub fn cursor(&self) -> Option<&str> {
-        self.cursor.as_deref().filter(|cursor| !cursor.is_empty())
+        self.cursor.as_deref()
     }
 
     /// A larger limit gets the largest page and a cursor.

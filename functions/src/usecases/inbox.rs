@@ -4,8 +4,7 @@ use sayso_domain::approval::{Approval, Status};
 use sayso_domain::check;
 use sayso_domain::policy::Level;
 use sayso_domain::wire::{ApprovalView, Page};
-use serde::de::IntoDeserializer;
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
 
 use super::approvals;
 use super::projects::environments;
@@ -19,25 +18,13 @@ const SETTLED: &str = "settled.";
 #[into_params(parameter_in = Query)]
 pub struct Filter {
     #[param(inline)]
-    #[serde(default, deserialize_with = "unless_blank")]
     pub status: Option<Status>,
-    #[serde(default, deserialize_with = "unless_blank")]
     pub environment: Option<String>,
-    #[serde(default, deserialize_with = "unless_blank")]
     pub agent: Option<String>,
     #[param(inline)]
-    #[serde(default, deserialize_with = "unless_blank")]
     pub level: Option<Level>,
     /// Text to find in the tool, headline, agent, run or id, in any letter case.
     pub q: Option<String>,
-}
-
-/// Forms and URL templates send `status=` for a filter that is not set.
-fn unless_blank<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
-    reader: D,
-) -> Result<Option<T>, D::Error> {
-    let text = String::deserialize(reader)?;
-    (!text.is_empty()).then(|| T::deserialize(text.into_deserializer())).transpose()
 }
 
 impl Filter {

@@ -78,6 +78,11 @@ impl Reviewer {
             let detail = "L3 calls cannot be approved through MCP; use the dashboard";
             return self.refuse(&seen, "mcp_level_too_high", detail).await;
         }
+        if seen.needs_reveal {
+            let detail =
+                "a masked part could be a command, so a person must reveal and approve this";
+            return self.refuse(&seen, "reveal_required", detail).await;
+        }
         // An edit can raise the level, so the vote must not be for one that is yet to come.
         if vote.revision > Some(seen.revision) {
             return Err(Refusal::StaleRevision(seen.revision).into());

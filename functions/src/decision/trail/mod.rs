@@ -23,6 +23,6 @@ struct Continuation {
 
 impl Continuation {
     fn cursor(&self) -> Option<&str> {
-        self.cursor.as_deref().filter(|cursor| !cursor.is_empty())
+        self.cursor.as_deref()
     }
 }

@@ -31,8 +31,7 @@ pub struct Filter {
 pub async fn insights(app: &App, project: &str, filter: &Filter) -> Result<Insights> {
     let days = filter.days.unwrap_or(DEFAULT_DAYS);
     check::range("days", days, 1..=DAYS_AT_MOST)?;
-    let [environment, agent] =
-        [&filter.environment, &filter.agent].map(|it| it.as_deref().filter(|it| !it.is_empty()));
+    let (environment, agent) = (filter.environment.as_deref(), filter.agent.as_deref());
     let environments = projects::environments(app, project, environment).await?;
     sealing::try_to_catch_up(app, project).await;
 

@@ -50,16 +50,16 @@ const LATEST: Time = Time(253_000_000_000_000);
 impl Filter {
     pub fn parse(&self) -> Result<Wanted> {
         let terms = [
-            given(&self.environment).map(Term::Environment),
-            given(&self.agent).map(Term::Agent),
-            given(&self.tool).map(Term::Tool),
-            given(&self.person).as_deref().map(Term::person),
-            given(&self.decision).map(decision).transpose()?,
-            given(&self.run_id).map(Term::Run),
-            given(&self.audit_trail_id).map(Term::AuditTrail),
-            given(&self.action).map(Term::Action),
+            self.environment.clone().map(Term::Environment),
+            self.agent.clone().map(Term::Agent),
+            self.tool.clone().map(Term::Tool),
+            self.person.as_deref().map(Term::person),
+            self.decision.clone().map(decision).transpose()?,
+            self.run_id.clone().map(Term::Run),
+            self.audit_trail_id.clone().map(Term::AuditTrail),
+            self.action.clone().map(Term::Action),
         ];
-        let approval_id = given(&self.approval_id).map(|id| id.parse()).transpose();
+        let approval_id = self.approval_id.as_deref().map(|id| id.parse()).transpose();
         Ok(Wanted {
             from: time("from", &self.from, "00:00:00")?.unwrap_or(EARLIEST),
             to: time("to", &self.to, "23:59:59.999")?.unwrap_or(LATEST),
@@ -79,10 +79,6 @@ impl Wanted {
     }
 }
 
-fn given(value: &Option<String>) -> Option<String> {
-    value.clone().filter(|value| !value.is_empty())
-}
-
 fn decision(name: String) -> Result<Term> {
     let known: Result<_, serde::de::value::Error> =
         AuditDecision::deserialize(name.as_str().into_deserializer());
@@ -91,7 +87,7 @@ fn decision(name: String) -> Result<Term> {
 }
 
 fn time(field: &str, text: &Option<String>, time_of_day: &str) -> Result<Option<Time>> {
-    let Some(text) = given(text) else { return Ok(None) };
+    let Some(text) = text else { return Ok(None) };
     let time = text.parse::<Time>().or_else(|_| format!("{text}T{time_of_day}Z").parse());
     time.map(|time| Some(time.clamp(EARLIEST, LATEST))).map_err(|_| {
         Error::invalid(format!("{field} must be like 2027-01-31 or 2027-01-31T09:00:00Z"))
