@@ -1,9 +1,9 @@
-"""The dashboard's download size, and its time to a usable inbox.
+"""The dashboard's download size, its time to a usable inbox, and that of each step of a review.
 
     SAYSO_BIN=target/release/sayso PYTHONPATH=tests python tests/browser/benchmark.py [PENDING]
 
 Each load uses a new browser profile, so nothing is cached. The inbox counts as usable once its
-first rows have been painted.
+first rows have been painted. A step lasts from the click until its result has been painted.
 """
 
 import shutil
@@ -15,8 +15,9 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, sync_playwright
 
+from benchmarks.interfaces import SIZES, arguments
 from browser.dashboard import Dashboard
-from harness import Person, Server
+from harness import Agent, Json, Person, Server
 
 LOADS = 9
 NOTE_USABLE = """window.usable = new Promise(done => new MutationObserver(() => {
@@ -26,6 +27,16 @@ NOTE_USABLE = """window.usable = new Promise(done => new MutationObserver(() => 
 DOWNLOADED = """performance.getEntries()
     .filter(it => it.entryType == "navigation" || it.name.includes("/assets/"))
     .reduce((sum, it) => sum + it.encodedBodySize, 0)"""
+CLICK_UNTIL = """(control, text) => new Promise(done => {
+    const began = performance.now();
+    const observer = new MutationObserver(() => {
+        if (!document.querySelector("article")?.textContent.includes(text)) return;
+        observer.disconnect();
+        requestAnimationFrame(() => setTimeout(() => done(performance.now() - began)));
+    });
+    observer.observe(document, {childList: true, subtree: true, characterData: true});
+    control.click();
+})"""
 
 
 def load(browser: Browser, person: Person) -> tuple[float, int]:
@@ -35,6 +46,21 @@ def load(browser: Browser, person: Person) -> tuple[float, int]:
     measured = ui.page.evaluate("window.usable"), ui.page.evaluate(DOWNLOADED)
     ui.page.context.close()
     return measured
+
+
+def review(ui: Dashboard, agent: Agent, params: Json) -> dict[str, float]:
+    call = agent.submit(params={**params, "amount": 80}, timeout=60)
+    row = ui.open().page.locator(f".rows a[href*='{call['id']}']")
+    times = {"open": row.evaluate(CLICK_UNTIL, "Requested")}
+    times["open the editor"] = ui.button("Edit").evaluate(CLICK_UNTIL, "Save edit")
+    editor = ui.field("Arguments as JSON")
+    editor.evaluate("""it => {
+        it.value = it.value.replace('"amount": 80', '"amount": 40');
+        it.dispatchEvent(new Event("input", {bubbles: true}));
+    }""")
+    times["save an edit"] = ui.button("Save edit").evaluate(CLICK_UNTIL, "This is revision 2")
+    times["approve"] = ui.button("Approve").evaluate(CLICK_UNTIL, "Approved by")
+    return times
 
 
 def main(pending: int) -> None:
@@ -48,6 +74,12 @@ def main(pending: int) -> None:
                 sum(threads.map(lambda n: bool(agent.submit(params={"n": n})), range(pending)))
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
             times, sizes = zip(*(load(browser, person) for _ in range(LOADS)), strict=True)
+            ui = Dashboard(browser, person)
+            for label, size in SIZES.items():
+                rounds = [review(ui, agent, arguments(size)) for _ in range(LOADS)]
+                for step in rounds[0]:
+                    median = statistics.median(it[step] for it in rounds)
+                    print(f"{step} with {label} of arguments: median {median:.0f} ms")
         finally:
             server.kill()
     print(f"download: {max(sizes) / 1000:.0f} kB")
