@@ -116,6 +116,8 @@ def main() -> None:
                 print(f"{size:,} approvals, the new ones made in {time.time() - began:.0f} s")
                 print(f"  first query, which seals the rest: {milliseconds(owner, 'audit'):.0f} ms")
                 measure(owner, size, f"{middle:%Y-%m-%dT%H:%M:%SZ}", Path(folder))
+                stored = sum(file.stat().st_size for file in server.data.iterdir())
+                print(f"  data directory: {stored / 1e6:.0f} MB")
         finally:
             server.kill()
 

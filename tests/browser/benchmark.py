@@ -74,7 +74,8 @@ def main(pending: int) -> None:
                 sum(threads.map(lambda n: bool(agent.submit(params={"n": n})), range(pending)))
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
             times, sizes = zip(*(load(browser, person) for _ in range(LOADS)), strict=True)
-            ui = Dashboard(browser, person)
+            # The first agent may be at its limit of pending calls.
+            ui, agent = Dashboard(browser, person), server.project.agent(name="another")
             for label, size in SIZES.items():
                 rounds = [review(ui, agent, arguments(size)) for _ in range(LOADS)]
                 for step in rounds[0]:
