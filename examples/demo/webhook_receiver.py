@@ -41,7 +41,8 @@ class Handler(BaseHTTPRequestHandler):
         genuine = self.server.is_genuine(self.headers, body)
         if genuine:
             event = json.loads(body)
-            self.server.say(f"{event['type']} for {event['run_id']}, signature verified")
+            about = event["run_id"] or "a call without a run"
+            self.server.say(f"{event['type']} for {about}, signature verified")
         else:
             self.server.say("refused a request with a wrong signature")
         self.send_response(204 if genuine else 401)

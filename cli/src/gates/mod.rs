@@ -5,7 +5,6 @@
 mod gate;
 mod gateway;
 mod hook;
-
 mod run;
 mod signals;
 

@@ -3,10 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-
 use reqwest::Method;
 use sayso_domain::policy::Verdict;
-
 use sayso_domain::wire::trail::{Replay, ReplayedCall, Treatment};
 
 use super::progress_bar;

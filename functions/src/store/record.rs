@@ -133,7 +133,6 @@ pub enum Lane {
     Timer,
     /// For the delivery function, through its queue.
     Delivery,
-
     /// The sweeper deletes the item.
     Expiry,
 }

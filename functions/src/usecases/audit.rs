@@ -35,7 +35,7 @@ pub async fn record(app: &App, batch: &mut Batch, entry: Entry) -> Result<()> {
 pub(super) async fn log(app: &App, batch: &mut Batch, entry: Entry) -> Result<()> {
     let announcement = match notify::has_audience(app, &entry).await? {
         true if entry.is_news() => Announcement::Due,
-        true if batch.bytes() > RIDER_BYTES => Announcement::AfterSeal,
+        true if entry.shows_arguments() && batch.bytes() > RIDER_BYTES => Announcement::AfterSeal,
         true => Announcement::WithSeal,
         false => Announcement::Done,
     };

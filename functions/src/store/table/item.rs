@@ -83,7 +83,6 @@ impl Lane {
         match self {
             Self::Timer => "timer",
             Self::Delivery => "delivery",
-
             Self::Expiry => "expiry",
         }
     }

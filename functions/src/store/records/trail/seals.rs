@@ -1,7 +1,6 @@
 //! Seals, and the end of their chain.
 
 use sayso_domain::Time;
-
 use sayso_domain::trail::{Leaf, Seal, SealChain};
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;

@@ -49,7 +49,6 @@ impl Draft {
                 draft.postings.entry(term).or_default().push(draft.entries.len());
             }
             draft.count(app, &logged.entry).await?;
-
             draft.entries.push(logged);
         }
         Ok(draft)
