@@ -25,7 +25,9 @@ impl Client {
     pub fn from_env(key_variable: &str) -> Result<Self> {
         let url = std::env::var("SAYSO_URL").unwrap_or(DEFAULT_URL.into());
         let url: Url = url.parse().context("SAYSO_URL is not a URL")?;
-        let key = std::env::var(key_variable).map_err(|_| anyhow!("set {key_variable} to a key from the dashboard's settings, or from `sayso keys create`"))?;
+        let key = std::env::var(key_variable).map_err(|_| {
+            anyhow!("set {key_variable} to a key from the dashboard or from `sayso keys create`")
+        })?;
         let mut http = reqwest::Client::builder()
             .user_agent(concat!("sayso-cli/", env!("CARGO_PKG_VERSION")))
             .redirect(reqwest::redirect::Policy::none())
