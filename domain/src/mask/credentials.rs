@@ -136,15 +136,21 @@ fn url_password(rest: &[u8]) -> Option<Range<usize>> {
 
 /// The `x` of `Bearer x`, `Basic x` or `token x`.
 fn after_scheme(word: &str, rest: &[u8]) -> Option<Range<usize>> {
-    if word != "Basic" && !["bearer", "token"].iter().any(|it| word.eq_ignore_ascii_case(it)) {
+    let bearer = word.eq_ignore_ascii_case("bearer");
+    if !bearer && word != "Basic" && !word.eq_ignore_ascii_case("token") {
         return None;
     }
     let token = rest.strip_prefix(b" ")?;
     let token = &token[..run(token, is_base64)];
     let is_login = || BASE64_STANDARD.decode(token).is_ok_and(|pair| pair.contains(&b':'));
+    let is_letters = token.iter().all(u8::is_ascii_alphabetic);
+    // As in "bearer responsibilities".
+    let is_prose = word == "bearer" && is_letters && token.len() < KEY_MIN_BYTES;
     let plausible = match word {
-        "Basic" if token.iter().all(u8::is_ascii_alphabetic) => token.len() >= 8 && is_login(),
-        _ => (token.len() >= 8 && looks_random(token)) || (word == "Bearer" && token.len() >= 16),
+        "Basic" if is_letters => token.len() >= 8 && is_login(),
+        _ => {
+            (token.len() >= 8 && looks_random(token)) || (bearer && token.len() >= 16 && !is_prose)
+        }
     };
     plausible.then_some(1..1 + token.len())
 }
