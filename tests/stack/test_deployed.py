@@ -122,6 +122,23 @@ def test_a_call_is_created_decided_claimed_and_announced(stack, project, agent, 
     assert stack.event("decided", approval_id=call["id"])["tool_arguments"]["id"] == ARGUMENTS["id"]
 
 
+def test_a_masked_part_is_revealed_and_its_call_continues_until_it_is_reported(agent, owner):
+    call = agent.submit(params={"command": "token=reboot; $token"})
+    refused(owner.approve(call), 409, "reveal_required")
+    ok(owner.act(call, "reveal"))
+    ok(owner.approve(call))
+    ok(agent.claim(call, token="t"))
+    path, body = f"/v1/approvals/{call['id']}/continue", {"claim_token": "t"}
+    assert ok(agent.post(path, body))["claimed"] is True
+    ok(agent.report(call, "t"))
+    refused(agent.post(path, body), 409, "already_reported")
+
+
+def test_a_trial_gives_its_verdict(project, owner):
+    trial = {"yaml": "approval: {deny: [db.drop]}", "tool_name": "db.drop", "tool_params": {}}
+    assert ok(owner.post(f"{project.path}/policy/trial", trial))["verdict"] == "deny"
+
+
 def test_a_timeout_fires_within_three_seconds_with_nobody_polling(stack, agent):
     def lateness():
         call = agent.submit(timeout=2)
